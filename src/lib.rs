@@ -1,0 +1,15 @@
+//! Answers one question, offline: will the controller do what this commit says?
+//!
+//! Each module uses only those above it. `docs/architecture.md` has the tour.
+
+pub mod text;
+
+pub mod yaml;
+
+pub mod repo;
+
+pub mod kube;
+
+pub mod kustomize;
+
+pub mod finding;

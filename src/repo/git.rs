@@ -1,0 +1,163 @@
+//! Git's plumbing commands. None of them writes or uses the network.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+use super::{FileKind, MAX_FILE_BYTES, Unreadable};
+
+pub struct Git {
+    root: &'static Path,
+}
+
+/// A path in the index or in a commit.
+#[derive(Clone, Copy)]
+pub(super) struct Tracked {
+    pub path: &'static str,
+    pub kind: FileKind,
+    pub id: &'static str,
+    /// Git does not compare it with the disk: sparse, assumed unchanged, or in conflict.
+    pub unwatched: bool,
+}
+
+impl Git {
+    /// `None` outside a git repository.
+    pub fn open(root: &'static Path) -> Option<Git> {
+        let is_repository = |git: &Path| git.is_file() || git.join("HEAD").exists();
+        root.ancestors().any(|folder| is_repository(&folder.join(".git"))).then_some(Git { root })
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        // The monitor is a program that a repository's settings may name.
+        command.current_dir(self.root).args(["-c", "core.fsmonitor=false"]).args(arguments);
+        // With GIT_DIR set, as in a worktree's hooks, git takes any folder for the top one.
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1")]);
+        // `commit -a` stages into a temporary index, which it names from where the hook starts.
+        if let Some(index) = std::env::var_os("GIT_INDEX_FILE") {
+            let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
+            command.env("GIT_INDEX_FILE", top.unwrap_or(self.root).join(index));
+        }
+        command.stdin(Stdio::null());
+        command
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<&'static str> {
+        let output = self.command(arguments).output().context("could not start git")?;
+        if !output.status.success() {
+            bail!(
+                "git {} failed: {}",
+                arguments[0],
+                String::from_utf8_lossy(&output.stderr).trim()
+            );
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned().leak())
+    }
+
+    pub(super) fn index(&self) -> Result<Vec<Tracked>> {
+        let listing = self.run(&["ls-files", "-z", "-v", "--stage"])?;
+        let entry = |(fields, path): ([&'static str; 4], _)| {
+            let [flag, mode, id, _stage] = fields;
+            Tracked { path, kind: kind(mode), id, unwatched: flag != "H" }
+        };
+        Ok(records(listing).map(entry).collect())
+    }
+
+    pub(super) fn tree(&self, commit: &str) -> Result<Vec<Tracked>> {
+        let listing = self.run(&["ls-tree", "-z", "-r", "--end-of-options", commit])?;
+        let entry = |([mode, _, id], path): ([&'static str; 3], _)| Tracked {
+            path,
+            kind: kind(mode),
+            id,
+            unwatched: false,
+        };
+        Ok(records(listing).map(entry).collect())
+    }
+
+    /// The paths that may differ between the index and the disk, each with git's status letter.
+    pub(super) fn unstaged(&self) -> Result<Vec<(&'static str, &'static str)>> {
+        let arguments = ["diff-files", "-z", "--name-status", "--relative", "--ignore-submodules"];
+        let mut fields = self.run(&arguments)?.split('\0');
+        Ok(std::iter::from_fn(|| fields.next().zip(fields.next()))
+            .map(|(status, path)| (path, status))
+            .collect())
+    }
+
+    /// The id of the commit that `revision` names, if this clone has it.
+    pub fn commit(&self, revision: &str) -> Option<&'static str> {
+        let revision = format!("{revision}^{{commit}}");
+        self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", &revision])
+            .ok()
+            .map(str::trim)
+    }
+
+    /// Where the history of `HEAD` and of a commit part, if this clone reaches that far.
+    pub fn fork_point(&self, commit: &str) -> Option<&'static str> {
+        self.run(&["merge-base", "--end-of-options", commit, "HEAD"]).ok().map(str::trim)
+    }
+
+    pub fn remote_urls(&self) -> Vec<String> {
+        // Git fails when there is no remote.
+        let listing =
+            self.run(&["config", "--local", "--get-regexp", r"^remote\..*\.url$"]).unwrap_or("");
+        listing.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
+    }
+
+    /// The content of each blob, from one process.
+    pub(super) fn blobs(&self, ids: &[&str]) -> Result<Vec<Result<Vec<u8>, Unreadable>>> {
+        let mut command = self.command(&["cat-file", "--batch", "--buffer"]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().context("could not start git")?;
+        let (mut input, output) =
+            child.stdin.take().zip(child.stdout.take()).context("git has no pipes")?;
+        let mut output = BufReader::new(output);
+        let blobs = std::thread::scope(|scope| {
+            scope.spawn(move || input.write_all((ids.join("\n") + "\n").as_bytes()));
+            let blobs = ids.iter().map(|id| read_blob(&mut output, id)).collect();
+            // Closing the pipe ends git, and so the writer, after a failure.
+            drop(output);
+            blobs
+        });
+        child.wait()?;
+        blobs
+    }
+}
+
+fn read_blob(output: &mut impl BufRead, id: &str) -> Result<Result<Vec<u8>, Unreadable>> {
+    let mut header = String::new();
+    output.read_line(&mut header)?;
+    let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
+    let size =
+        size.with_context(|| format!("this clone lacks the object {id}; fetch without --filter"))?;
+    let mut blob = output.take(size + 1);
+    if size > MAX_FILE_BYTES {
+        std::io::copy(&mut blob, &mut std::io::sink())?;
+        return Ok(Err(Unreadable::TooLarge));
+    }
+    let mut bytes = vec![0; size as usize + 1];
+    blob.read_exact(&mut bytes)?;
+    bytes.pop();
+    Ok(Ok(bytes))
+}
+
+/// Splits `field field ...<TAB>path<NUL>` records.
+fn records<const N: usize>(
+    listing: &'static str,
+) -> impl Iterator<Item = ([&'static str; N], &'static str)> {
+    listing.split('\0').filter_map(|record| {
+        let (fields, path) = record.split_once('\t')?;
+        let mut fields = fields.split(' ');
+        Some((std::array::from_fn(|_| fields.next().unwrap_or("")), path))
+    })
+}
+
+fn kind(mode: &str) -> FileKind {
+    match mode {
+        "120000" => FileKind::Link,
+        "160000" => FileKind::Submodule,
+        _ => FileKind::Regular,
+    }
+}

@@ -1,0 +1,164 @@
+//! Takes snapshots of the disk, the index and a commit, sharing the files that they have in common.
+
+use std::path::Path;
+use std::thread::{Scope, ScopedJoinHandle};
+
+use anyhow::{Context, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::file::Origin;
+use super::git::Tracked;
+use super::{File, FileKind, Git, Snapshot, path, walk};
+use crate::text::arena;
+
+/// Which state of a repository is checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tree {
+    /// The files on disk, less the untracked ones that git ignores.
+    Working,
+    /// The tracked files as they are on disk.
+    Tracked,
+    /// What a commit would hold.
+    Staged,
+}
+
+pub struct Repository {
+    pub root: &'static Path,
+    pub git: Option<&'static Git>,
+}
+
+/// Git's id for the content of each file that is known to have it.
+type Ids = FxHashMap<&'static str, &'static str>;
+
+impl Repository {
+    pub fn open(root: &Path) -> Repository {
+        let root: &'static Path = Box::leak(root.into());
+        Repository { root, git: Git::open(root).map(arena::value) }
+    }
+
+    /// A snapshot of `tree`, and one of the commit `base`.
+    pub fn snapshots(
+        &self,
+        tree: Tree,
+        base: Option<&str>,
+    ) -> Result<(Snapshot, Option<Snapshot>)> {
+        if self.git.is_none() && tree == Tree::Working && base.is_none() {
+            return Ok((Snapshot::new(walk::walk(self.root)), None));
+        }
+        let git = self
+            .git
+            .with_context(|| format!("{} is not in a git repository", self.root.display()))?;
+        std::thread::scope(|scope| {
+            let index = start(scope, true, || git.index());
+            let unstaged = start(scope, tree == Tree::Staged || base.is_some(), || git.unstaged());
+            let commit = start(scope, base.is_some(), || git.tree(base.unwrap_or_default()));
+            let walked = if tree == Tree::Working { walk::walk(self.root) } else { Vec::new() };
+            let (index, unstaged) = (finish(index)?, finish(unstaged)?.into_iter().collect());
+
+            let (files, ids) = match tree {
+                Tree::Staged => self.staged(git, &index, &unstaged),
+                _ => self.on_disk(git, walked, &index, &unstaged),
+            };
+            let head = Snapshot::new(files);
+            let earlier = |tracked: &Tracked| match head.file(tracked.path) {
+                Some(file)
+                    if ids.get(tracked.path) == Some(&tracked.id) && file.kind == tracked.kind =>
+                {
+                    file
+                }
+                _ => File::new(
+                    tracked.path,
+                    tracked.kind,
+                    Origin::Blob { git, id: tracked.id, earlier: true },
+                ),
+            };
+            let commit: Vec<_> = finish(commit)?.iter().map(earlier).collect();
+            prefetch(git, head.files().iter().chain(&commit))?;
+            Ok((head, base.map(|_| Snapshot::new(commit))))
+        })
+    }
+
+    /// Files that the disk holds as staged are read from there, which is faster than through git.
+    fn staged(
+        &self,
+        git: &'static Git,
+        index: &[Tracked],
+        unstaged: &FxHashMap<&str, &str>,
+    ) -> (Vec<&'static File>, Ids) {
+        // `git add -N` makes an entry that a commit leaves out.
+        let staged = || index.iter().filter(|tracked| unstaged.get(tracked.path) != Some(&"A"));
+        let file = |&Tracked { path, kind, id, unwatched }: &Tracked| {
+            let origin = match unwatched || kind != FileKind::Regular || unstaged.contains_key(path)
+            {
+                true => Origin::Blob { git, id, earlier: false },
+                false => Origin::Disk { root: self.root },
+            };
+            File::new(path, kind, origin)
+        };
+        (staged().map(file).collect(), staged().map(|tracked| (tracked.path, tracked.id)).collect())
+    }
+
+    /// Adds the tracked files that the walk did not find: ignored ones, and those of a sparse checkout.
+    fn on_disk(
+        &self,
+        git: &'static Git,
+        mut files: Vec<&'static File>,
+        index: &[Tracked],
+        unstaged: &FxHashMap<&str, &str>,
+    ) -> (Vec<&'static File>, Ids) {
+        let walked: FxHashSet<&str> = files.iter().map(|file| file.path).collect();
+        let disk = || Origin::Disk { root: self.root };
+        for &Tracked { path, kind, id, unwatched } in
+            index.iter().filter(|t| !walked.contains(t.path))
+        {
+            let behind_link = || path::ancestors(path).any(|folder| walked.contains(folder));
+            files.extend(match self.root.join(path).symlink_metadata() {
+                _ if kind == FileKind::Submodule => Some(File::new(path, kind, Origin::Memory)),
+                _ if behind_link() => None,
+                Ok(found) if found.is_symlink() => Some(File::new(path, FileKind::Link, disk())),
+                Ok(found) if found.is_file() => Some(File::new(path, FileKind::Regular, disk())),
+                Err(_) if unwatched => {
+                    Some(File::new(path, kind, Origin::Blob { git, id, earlier: false }))
+                }
+                _ => None,
+            });
+        }
+        let clean = index
+            .iter()
+            .filter(|tracked| !tracked.unwatched && !unstaged.contains_key(tracked.path));
+        (files, clean.map(|tracked| (tracked.path, tracked.id)).collect())
+    }
+}
+
+type Job<'scope, T> = Option<ScopedJoinHandle<'scope, Result<Vec<T>>>>;
+
+/// Runs a git command beside the others, if its answer is `wanted`.
+fn start<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    wanted: bool,
+    job: impl FnOnce() -> Result<Vec<T>> + Send + 'scope,
+) -> Job<'scope, T> {
+    wanted.then(|| scope.spawn(job))
+}
+
+fn finish<T>(job: Job<T>) -> Result<Vec<T>> {
+    job.map_or(Ok(Vec::new()), |job| {
+        job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Reads the blobs that a run is sure to need in one go; any other costs a process when asked for.
+fn prefetch<'a>(git: &Git, files: impl Iterator<Item = &'a &'static File>) -> Result<()> {
+    let is_needed = |file: &File| {
+        file.kind == FileKind::Link || path::is_yaml(file.path) || file.path.ends_with(".json")
+    };
+    let wanted =
+        files.filter(|file| is_needed(file)).filter_map(|file| Some((file.blob()?, *file)));
+    let (ids, files): (Vec<_>, Vec<_>) = wanted.unzip();
+    if !ids.is_empty() {
+        for (file, content) in files.iter().zip(git.blobs(&ids)?) {
+            file.fill(|| content);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,14 @@
+//! The only module that reads the disk or git. A folder, the index and a commit all become a
+//! [`Snapshot`].
+
+mod file;
+mod git;
+mod load;
+pub mod path;
+mod snapshot;
+mod walk;
+
+pub use file::{File, FileKind, MAX_FILE_BYTES, Unreadable};
+pub use git::Git;
+pub use load::{Repository, Tree};
+pub use snapshot::{Lookup, Snapshot};

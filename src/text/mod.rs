@@ -1,0 +1,16 @@
+//! Text and places in it: what every other module stands on.
+
+pub mod arena;
+mod evidence;
+mod nearest;
+mod source;
+
+pub use evidence::Evidence;
+pub use nearest::{is_near, nearest};
+pub use source::{Position, Source, Span};
+
+/// Whether another tool fills in part of this text, so that its final value is unknown here.
+pub fn is_templated(text: &str) -> bool {
+    text.contains(['$', '{'])
+        && ["${", "{{", "$(", "$ARGOCD_"].iter().any(|mark| text.contains(mark))
+}

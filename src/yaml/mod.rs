@@ -1,0 +1,11 @@
+//! YAML as immutable nodes that remember where they were typed.
+
+mod inside;
+mod json;
+mod node;
+mod parse;
+mod scalar;
+
+pub use node::{Entry, Node, Style, Value};
+pub use parse::{Duplicate, MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Parsed, parse, parse_inside};
+pub use scalar::{Reader, Type};

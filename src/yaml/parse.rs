@@ -1,0 +1,310 @@
+//! Builds nodes from parser events, with aliases and merge keys resolved.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, StructureStyle};
+use rustc_hash::FxHashMap;
+
+use super::inside::Alignment;
+use super::{Entry, Node, Style, Value};
+use crate::text::{Source, Span, arena};
+
+/// How deep maps and lists may nest, through aliases too.
+pub const MAX_DEPTH: usize = 200;
+/// How many nodes the aliases of one file may stand for.
+pub const MAX_ALIASED_NODES: usize = 1_000_000;
+
+#[derive(Debug, Default)]
+pub struct Parsed {
+    /// The documents that are not empty; after an error, those before it.
+    pub documents: Vec<Node>,
+    pub error: Option<ParseError>,
+    /// Keys given twice in one map. The node keeps the last.
+    pub duplicates: Vec<Duplicate>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ParseError {
+    pub span: Span,
+    pub reason: String,
+    /// The text may be valid, but is past one of our limits.
+    pub over_limit: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Duplicate {
+    pub first: Entry,
+    pub second: Entry,
+}
+
+pub fn parse(source: &'static Source) -> Parsed {
+    TreeBuilder::new(|range| source.span(range)).run(source.text)
+}
+
+/// Parses YAML that is written inside a scalar, such as an inline patch. Spans are in the file.
+pub fn parse_inside(scalar: &Node) -> Parsed {
+    let alignment = Alignment::new(scalar);
+    TreeBuilder::new(|range| alignment.span(range)).run(scalar.text().unwrap_or(""))
+}
+
+/// A node's extent with aliases expanded, which bounds the work of any walk over it.
+#[derive(Clone, Copy)]
+struct Extent {
+    nodes: usize,
+    depth: usize,
+}
+
+const LEAF: Extent = Extent { nodes: 1, depth: 0 };
+
+/// A map or list whose end has not come yet.
+struct Open {
+    /// Where its children begin in `TreeBuilder::children`.
+    first_child: usize,
+    start: usize,
+    anchor: usize,
+    is_flow: bool,
+    extent: Extent,
+}
+
+struct TreeBuilder<Locate> {
+    locate: Locate,
+    open: Vec<Open>,
+    children: Vec<Node>,
+    entries: Vec<Entry>,
+    anchors: FxHashMap<usize, (Node, Extent)>,
+    aliased_nodes: usize,
+    last_end: usize,
+    parsed: Parsed,
+}
+
+impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
+    fn new(locate: Locate) -> Self {
+        TreeBuilder {
+            locate,
+            open: Vec::with_capacity(16),
+            children: Vec::with_capacity(64),
+            entries: Vec::new(),
+            anchors: FxHashMap::default(),
+            aliased_nodes: 0,
+            last_end: 0,
+            parsed: Parsed::default(),
+        }
+    }
+
+    fn run(mut self, text: &'static str) -> Parsed {
+        // These three follow libyaml, from which Kubernetes' parser descends.
+        let mut options = Options::default();
+        options.block_scalar_eof_without_line_feed = true;
+        options.block_scalar_indent_at_least_one = true;
+        options.bom_inside_document_as_content = true;
+        for next in Parser::new_from_str_with_options(text, options) {
+            let step = match next {
+                Ok((event, span)) => self.take(event, span.byte_range().unwrap_or(0..0), text),
+                Err(error) => {
+                    let at = error.marker().byte_offset().unwrap_or(0).min(text.len());
+                    let over_limit =
+                        matches!(error.kind(), ErrorKind::RecursionLimitExceeded { .. });
+                    let reason = if over_limit { too_deep() } else { error.info() };
+                    Err(ParseError { span: (self.locate)(at..at), reason, over_limit })
+                }
+            };
+            if let Err(error) = step {
+                self.parsed.error = Some(error);
+                break;
+            }
+        }
+        self.parsed
+    }
+
+    fn take(
+        &mut self,
+        event: Event<'static>,
+        range: Range<usize>,
+        text: &'static str,
+    ) -> Result<(), ParseError> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
+                let style = match style {
+                    ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => Style::Block,
+                    ScalarStyle::Plain { .. }
+                        if !tag.is_some_and(|t| t.is_yaml_core_schema_tag("str")) =>
+                    {
+                        Style::Plain
+                    }
+                    _ => Style::Quoted,
+                };
+                let (value, range) = match value {
+                    _ if is_omitted => ("", self.last_end..self.last_end),
+                    Cow::Borrowed(value) => (value, range),
+                    Cow::Owned(value) => (arena::text(&value), range),
+                };
+                self.last_end = range.start + text[range.clone()].trim_ascii_end().len();
+                let span = (self.locate)(range.start..self.last_end);
+                self.add(Node { value: Value::Scalar(value, style), span }, anchor_id, LEAF);
+            }
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, range)?,
+            Event::MappingStart { style, anchor_id, .. }
+            | Event::SequenceStart { style, anchor_id, .. } => {
+                if self.open.len() == MAX_DEPTH {
+                    return Err(self.error(range, too_deep(), true));
+                }
+                self.last_end = range.end;
+                self.open.push(Open {
+                    first_child: self.children.len(),
+                    start: range.start,
+                    anchor: anchor_id,
+                    is_flow: matches!(style, StructureStyle::Flow),
+                    extent: LEAF,
+                });
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                let Some(open) = self.open.pop() else { return Ok(()) };
+                if open.is_flow {
+                    self.last_end = range.end;
+                }
+                let value = match event {
+                    Event::MappingEnd { .. } => Value::Map(self.pair_up(open.first_child)?),
+                    _ => Value::List(arena::slice(&self.children[open.first_child..])),
+                };
+                self.children.truncate(open.first_child);
+                let span = (self.locate)(open.start..self.last_end.max(open.start));
+                self.add(Node { value, span }, open.anchor, open.extent);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn error(&self, range: Range<usize>, reason: String, over_limit: bool) -> ParseError {
+        ParseError { span: (self.locate)(range), reason, over_limit }
+    }
+
+    fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), ParseError> {
+        let Some(&(node, extent)) = self.anchors.get(&anchor) else {
+            return Err(self.error(range, "an alias stands inside its own anchor".into(), false));
+        };
+        self.aliased_nodes += extent.nodes;
+        if self.aliased_nodes > MAX_ALIASED_NODES {
+            let reason = format!("aliases expand to more than {MAX_ALIASED_NODES} nodes");
+            return Err(self.error(range, reason, true));
+        }
+        if self.open.len() + extent.depth > MAX_DEPTH {
+            return Err(self.error(range, too_deep(), true));
+        }
+        self.last_end = range.end;
+        self.add(node, 0, extent);
+        Ok(())
+    }
+
+    fn add(&mut self, node: Node, anchor: usize, extent: Extent) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, (node, extent));
+        }
+        match self.open.last_mut() {
+            Some(parent) => {
+                parent.extent.nodes += extent.nodes;
+                parent.extent.depth = parent.extent.depth.max(extent.depth + 1);
+                self.children.push(node);
+            }
+            None if node.is_null() => {}
+            None => self.parsed.documents.push(node),
+        }
+    }
+
+    /// Turns the keys and values from `first_child` on into a map's entries.
+    fn pair_up(&mut self, first_child: usize) -> Result<&'static [Entry], ParseError> {
+        let pairs = &self.children[first_child..];
+        let mut keys = KeyIndex::default();
+        let mut merged: Vec<&Entry> = Vec::new();
+        self.entries.clear();
+        for pair in pairs.chunks_exact(2) {
+            let (span, value) = (pair[0].span, pair[1]);
+            let Value::Scalar(key, style) = pair[0].value else {
+                let reason = "a map or list stands where a key belongs".into();
+                return Err(ParseError { span: span.first_line(), reason, over_limit: false });
+            };
+            let entry = Entry { key, key_span: span, value };
+            if key == "<<" && style == Style::Plain && (value.is_map() || value.is_list()) {
+                merged.extend(value.entries());
+                merged.extend(value.items().iter().flat_map(Node::entries));
+            } else if let Some(at) = keys.find(&self.entries, key) {
+                self.parsed.duplicates.push(Duplicate { first: self.entries[at], second: entry });
+                self.entries[at] = entry;
+            } else {
+                self.entries.push(entry);
+            }
+        }
+        for entry in merged {
+            if keys.find(&self.entries, entry.key).is_none() {
+                self.entries.push(*entry);
+            }
+        }
+        Ok(arena::slice(&self.entries))
+    }
+}
+
+fn too_deep() -> String {
+    format!("maps and lists nest deeper than {MAX_DEPTH} levels")
+}
+
+/// Finds keys in a growing map: by scanning while it is small, then by hashing.
+#[derive(Default)]
+struct KeyIndex(FxHashMap<&'static str, usize>);
+
+impl KeyIndex {
+    fn find(&mut self, entries: &[Entry], key: &str) -> Option<usize> {
+        if entries.len() < 32 {
+            return entries.iter().position(|entry| entry.key == key);
+        }
+        let new = entries.iter().enumerate().skip(self.0.len());
+        self.0.extend(new.map(|(at, entry)| (entry.key, at)));
+        self.0.get(key).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(text: &str) -> Parsed {
+        parse(Source::new("a.yaml", text))
+    }
+
+    #[test]
+    fn merged_and_aliased_values_point_at_their_anchor() {
+        let doc = parsed("a: &x\n  k: 1\n  j: 2\nb:\n  <<: *x\n  j: 3\nc:\n").documents[0];
+        assert_eq!(doc.at("b.k").unwrap().span.start().line, 2);
+        assert_eq!(doc.text_at("b.j"), "3");
+        assert_eq!(doc.at("a").unwrap().span.text(), "k: 1\n  j: 2");
+        assert_eq!(doc.entry("c").unwrap().span().text(), "c");
+    }
+
+    #[test]
+    fn a_repeated_key_is_recorded_and_the_last_wins() {
+        let many: String = (0..40).map(|n| format!("k{n}: 1\n")).collect();
+        let result = parsed(&format!("{many}k3: 2\n"));
+        assert_eq!(result.duplicates[0].first.key_span.start().line, 4);
+        assert_eq!(result.documents[0].text_at("k3"), "2");
+    }
+
+    #[test]
+    fn inline_yaml_has_spans_in_its_file() {
+        let doc = parsed("patch: |-\n  - op: add\n    value: \"x\" # why\n").documents[0];
+        let value = parse_inside(doc.get("patch").unwrap()).documents[0].items()[0].entry("value");
+        assert_eq!(value.unwrap().span().text(), "value: \"x\"");
+    }
+
+    #[test]
+    fn bombs_are_refused() {
+        let doubling: String =
+            (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+        let chain: String = (1..400).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
+        for text in
+            [format!("a0: &a0 x\n{doubling}"), format!("a0: &a0 x\n{chain}"), "[".repeat(9999)]
+        {
+            assert!(parsed(&text).error.unwrap().over_limit);
+        }
+    }
+}
