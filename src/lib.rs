@@ -8,6 +8,10 @@ pub mod yaml;
 
 pub mod repo;
 
+pub mod glob;
+
+pub mod envsubst;
+
 pub mod kube;
 
 pub mod kustomize;
