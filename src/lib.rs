@@ -17,3 +17,5 @@ pub mod kube;
 pub mod kustomize;
 
 pub mod finding;
+
+pub mod report;
