@@ -1,7 +1,11 @@
 //! Kubernetes objects: their identity, their selectors, and what must stay secret in them.
 
 mod object;
+mod schema;
 mod secrets;
+mod selector;
 
 pub use object::{Id, Object, flatten_lists};
+pub use schema::{Shape, is_built_in, is_cluster_scoped, merge_keys};
 pub use secrets::secret_ranges;
+pub use selector::LabelSelector;

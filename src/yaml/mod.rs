@@ -7,5 +7,7 @@ mod parse;
 mod scalar;
 
 pub use node::{Entry, Node, Style, Value};
-pub use parse::{Duplicate, MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Parsed, parse, parse_inside};
+pub use parse::{
+    Duplicate, MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Parsed, parse, parse_inside, table,
+};
 pub use scalar::{Reader, Type};

@@ -109,6 +109,11 @@ impl Node {
         }
     }
 
+    /// The texts of a list's scalars.
+    pub fn texts(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.items().iter().filter_map(Node::text)
+    }
+
     /// The entries of a map; none for anything else.
     pub fn entries(&self) -> &'static [Entry] {
         match self.value {

@@ -42,6 +42,13 @@ pub fn parse(source: &'static Source) -> Parsed {
     TreeBuilder::new(|range| source.span(range)).run(source.text)
 }
 
+/// The one document of a data file that is embedded in the program.
+pub fn table(text: &'static str) -> Node {
+    let parsed = parse(Source::decode("", text.as_bytes(), false));
+    assert!(parsed.error.is_none(), "embedded data must parse: {:?}", parsed.error);
+    parsed.documents[0]
+}
+
 /// Parses YAML that is written inside a scalar, such as an inline patch. Spans are in the file.
 pub fn parse_inside(scalar: &Node) -> Parsed {
     let alignment = Alignment::new(scalar);
