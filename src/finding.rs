@@ -85,6 +85,8 @@ pub enum Edit {
     RenameKey(String),
     /// Puts this text in place of the scalar, or the part of one, at `target`.
     Replace(String),
+    /// Puts this boolean or number in place of the scalar at `target`, whatever its quoting.
+    ReplaceUnquoted(String),
     /// Puts quotes around the plain scalar at `target`.
     Quote,
 }

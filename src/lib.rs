@@ -18,4 +18,6 @@ pub mod kustomize;
 
 pub mod finding;
 
+pub mod fix;
+
 pub mod report;

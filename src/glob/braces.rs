@@ -15,8 +15,11 @@ struct Group {
     parent: Option<(usize, usize)>,
 }
 
-/// In the order in which they open.
+/// In the order in which they open. A pattern that is too long has none.
 fn groups(pattern: &str) -> Vec<Group> {
+    if pattern.len() > MAX_PATTERN {
+        return Vec::new();
+    }
     let end = pattern.len();
     let mut groups: Vec<Group> = Vec::new();
     let mut open: Option<usize> = None;
@@ -51,12 +54,14 @@ fn groups(pattern: &str) -> Vec<Group> {
     groups
 }
 
+/// The places of the alternatives of each brace group in an Argo pattern.
+pub fn brace_groups(pattern: &str) -> Vec<Vec<Range<usize>>> {
+    groups(pattern).into_iter().map(|group| group.alternatives).collect()
+}
+
 /// Each brace alternative of an Argo pattern, nested ones too: its place, and the pattern that
 /// matches only through it. The groups around a nested one are narrowed with it.
 pub fn alternatives(pattern: &str) -> Vec<(Range<usize>, String)> {
-    if pattern.len() > MAX_PATTERN {
-        return Vec::new();
-    }
     let mut found = Vec::new();
     // For each group, what stands before and after it once those around it are narrowed.
     let mut contexts: Vec<(String, String)> = Vec::new();

@@ -9,7 +9,7 @@ mod tests;
 mod wildcard;
 
 pub use self::ignore::IgnorePattern;
-pub use braces::alternatives;
+pub use braces::{alternatives, brace_groups};
 pub use near::near_forms;
 
 use doublestar::Doublestar;

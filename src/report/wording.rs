@@ -71,7 +71,7 @@ pub fn fix(fix: &Fix) -> String {
         Edit::RemoveField => "removes the field",
         Edit::RemovePattern => "removes the pattern",
         Edit::RenameKey(_) => "renames the key",
-        Edit::Replace(_) => "replaces the value",
+        Edit::Replace(_) | Edit::ReplaceUnquoted(_) => "replaces the value",
         Edit::Quote => "quotes the value",
     };
     format!("`{}` {effect}", fix_flag(fix.safe))
