@@ -33,11 +33,19 @@ pub(super) fn cut_children(intent: &Intent, id: Id, splices: &mut Vec<Splice>) {
             continue;
         }
         let (start, tail) = (layout[from].extent.start, layout[to].tail);
+        let comments = comments_in_emptied(intent, from);
         if let Some(lines) = splice::own_lines(text, start..tail) {
-            cut_lines(intent, from, lines, splices);
+            cut_around(lines, &comments, splices);
             continue;
         }
         let indented = splice::with_blanks(text, start..start).start;
+        if !collection.is_flow && !comments.is_empty() {
+            // It follows a dash, which stays on its line.
+            let later = splice::lines_around(text, start..start).end;
+            splices.push(Splice::cut(indented..text[..later].trim_end_matches(LINE_ENDS).len()));
+            cut_around(later..splice::lines_around(text, tail..tail).end, &comments, splices);
+            continue;
+        }
         splices.push(Splice::cut(match (previous, next) {
             (_, Some(&next)) if share_line(to, next) => start..layout[next].extent.start,
             _ if collection.is_flow => {
@@ -49,7 +57,8 @@ pub(super) fn cut_children(intent: &Intent, id: Id, splices: &mut Vec<Splice>) {
             (None, _) => {
                 let gone = children.iter().take_while(|child| !stays(child)).count();
                 let is_clear = |pair: &[Id]| {
-                    between(text, &layout[pair[0]], &layout[pair[1]]).trim_ascii().is_empty()
+                    comments_in_emptied(intent, pair[0]).is_empty()
+                        && between(text, &layout[pair[0]], &layout[pair[1]]).trim_ascii().is_empty()
                 };
                 match children
                     .get(..=gone)
@@ -92,33 +101,32 @@ fn empty_in_place(
     covers_children
 }
 
-/// A collection that goes only because it is left empty leaves its comment lines behind.
-fn cut_lines(intent: &Intent, id: Id, lines: Range<usize>, splices: &mut Vec<Splice>) {
-    let text = intent.layout.source.text;
-    let mut gaps = Vec::new();
-    gaps_in_emptied(intent, id, &mut gaps);
+fn cut_around(lines: Range<usize>, kept: &[Range<usize>], splices: &mut Vec<Splice>) {
     let mut start = lines.start;
-    for gap in gaps {
-        let mut at = gap.start;
-        for line in text.get(gap).unwrap_or("").split_inclusive('\n') {
-            if line.trim_ascii_start().starts_with('#') && text[..at].ends_with('\n') {
-                splices.push(Splice::cut(start..at));
-                start = at + line.len();
-            }
-            at += line.len();
-        }
+    for kept in kept {
+        splices.push(Splice::cut(start..kept.start));
+        start = kept.end;
     }
     splices.push(Splice::cut(start..lines.end));
 }
 
-fn gaps_in_emptied(intent: &Intent, id: Id, gaps: &mut Vec<Range<usize>>) {
-    let item = &intent.layout[id];
-    if intent.losses.get(&id) == Some(&item.children.len()) {
-        let mut start = item.extent.start;
-        for &child in &item.children {
-            gaps.push(start..intent.layout[child].extent.start);
-            gaps_in_emptied(intent, child, gaps);
-            start = intent.layout[child].tail;
-        }
+/// A collection that goes only because it is left empty leaves these comment lines behind.
+fn comments_in_emptied(intent: &Intent, id: Id) -> Vec<Range<usize>> {
+    let (layout, text) = (intent.layout, intent.layout.source.text);
+    let mut comments = Vec::new();
+    if intent.losses.get(&id) != Some(&layout[id].children.len()) {
+        return comments;
     }
+    let mut at = layout[id].extent.start;
+    for &child in &layout[id].children {
+        for line in text.get(at..layout[child].extent.start).unwrap_or("").split_inclusive('\n') {
+            if line.trim_ascii_start().starts_with('#') && text[..at].ends_with('\n') {
+                comments.push(at..at + line.len());
+            }
+            at += line.len();
+        }
+        comments.extend(comments_in_emptied(intent, child));
+        at = layout[child].tail;
+    }
+    comments
 }

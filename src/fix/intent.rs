@@ -185,7 +185,7 @@ impl<'l> Intent<'l> {
             }
             return stays.then_some(()).ok_or("no other alternative would be left");
         }
-        let lines = splice::lines_around(text, part);
+        let lines = splice::own_lines(text, part).ok_or(NOT_FOUND)?;
         let left = rewrite.left_in_lines.get_or_insert_with(|| visible_bytes(text));
         if rewrite.parts.add(Splice::cut(lines.clone()))? {
             *left -= visible_bytes(&text[lines]);

@@ -1,7 +1,8 @@
 //! Turns findings into edits of the text as it was typed.
 //!
-//! `layout` finds where each node of a file stands, `intent` and `removal` settle what the data
-//! should become, `render` and `cut` turn that into splices, and `verify` reads the result back.
+//! `read` builds the `layout`, which says where each node of a file stands. `intent` and `removal`
+//! settle what the data should become, `render` and `cut` turn that into splices, and `verify`
+//! reads the result back.
 
 mod cut;
 mod diff;

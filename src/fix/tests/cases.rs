@@ -54,6 +54,7 @@ fn what_is_left_empty_goes_unless_that_means_something() {
         &[Edit::RemoveField],
         &[
             ("m:\n  n: 1\n  a:\n    # why\n    «k»: v\n", "m:\n  n: 1\n    # why\n"),
+            ("- a:\n    # why\n    «k»: v\n  b: 1\n", "-\n    # why\n  b: 1\n"),
             ("n: 1\ns:\n  l:\n  - «x»\n", "n: 1\n"),
             ("n: 1\nautomated: # on\n  «prune»: true\n", "n: 1\nautomated: {} # on\n"),
             ("n: 1\npodSelector: { m: {«a»: b} }\n", "n: 1\npodSelector: {}\n"),
@@ -103,6 +104,7 @@ fn patterns_go_from_lists_and_braces() {
         ],
     );
     refuses(Edit::RemovePattern, "include: '{«a»}'", "no other alternative");
+    refuses(Edit::RemovePattern, "n: 1\ninclude: a,«b»", "not typed here");
     let edits = [Edit::RemovePattern, replace("/b")];
     let plan = plan_marked(".sourceignore", "«*.a»\r\n«./b»\r\n[c", &edits);
     assert_eq!(plan.files[0].text, "/b\r\n[c");
