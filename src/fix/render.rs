@@ -112,12 +112,12 @@ fn can_be_plain(layout: &Layout, id: Id, new: &str) -> bool {
     // kustomize reads a plain date as a timestamp.
     let is_date =
         new.split('-').next().is_some_and(|year| year.len() == 4 && year.parse::<u16>().is_ok());
-    type_of(new, Reader::Kubectl) == Type::String
-        && !(in_json || is_date)
-        && !(in_flow && new.contains([',', '[', ']', '{', '}', '?', ':']))
-        && !new.starts_with(|first| " -?:,[]{}#&*!|>'\"%@`<=".contains(first))
-        && !new.ends_with([' ', ':'])
-        && !(new.contains(": ") || new.contains(" #") || new.contains(char::is_control))
+    let has_syntax = (in_flow && new.contains([',', '[', ']', '{', '}', '?', ':']))
+        || new.starts_with(|first| " -?:,[]{}#&*!|>'\"%@`<=".contains(first))
+        || new.ends_with([' ', ':'])
+        || [": ", " #"].iter().any(|mark| new.contains(mark))
+        || new.contains(char::is_control);
+    type_of(new, Reader::Kubectl) == Type::String && !(in_json || is_date || has_syntax)
 }
 
 /// `text` as it is typed inside a scalar of this form.
