@@ -1,7 +1,40 @@
 //! `kustomize build`, in process, on nodes that remember where each value was typed.
+//!
+//! A [`Builder`] makes one `Layer` of each folder, which its overlays share. A `Run` makes a layer:
+//! it gathers (`accumulate`, `generate`), then edits (`patch`, `transform`). `finish` does what
+//! kustomize does at the top alone, and turns a layer into a [`Build`].
+
+mod accumulate;
+mod aim;
+mod builder;
+mod config;
+mod edit;
+mod field_path;
+mod finish;
+mod format;
+mod generate;
+mod graph;
+mod hash;
+mod layer;
+mod load;
+mod patch;
+mod pattern;
+mod references;
+mod render;
+mod resource;
+mod resources;
+mod target;
+mod transform;
+mod vars;
+
+pub use builder::Builder;
+pub use format::is_known_field;
+pub use layer::{MAX_COPIED_BYTES, MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_OBJECTS};
+pub use patch::fragments;
+pub use render::render;
 
 use crate::kube::Object;
-use crate::repo::{File, Snapshot};
+use crate::repo::File;
 use crate::text::{Evidence, Span};
 use crate::yaml::Node;
 
@@ -22,6 +55,8 @@ pub struct Build {
     pub aims: Vec<Aim>,
     /// Every file that was read, once each, bases and the top kustomization included.
     pub inputs: Vec<Input>,
+    /// The top kustomization's `sortOptions`.
+    order: Option<&'static Node>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +84,30 @@ pub struct Fault {
     pub kind: FaultKind,
     pub evidence: Evidence,
 }
+
+impl Fault {
+    fn new(kind: FaultKind, evidence: Evidence) -> Fault {
+        Fault { kind, evidence }
+    }
+
+    fn because(kind: FaultKind, span: Span, reason: impl ToString) -> Fault {
+        Fault::new(kind, Evidence::at(span.first_line()).with("reason", reason))
+    }
+
+    fn invalid(span: Span, reason: impl ToString) -> Fault {
+        Fault::because(FaultKind::Invalid, span, reason)
+    }
+
+    fn patch_fails(span: Span, reason: impl ToString) -> Fault {
+        Fault::because(FaultKind::PatchFails, span, reason)
+    }
+
+    fn too_large(span: Span, reason: impl ToString) -> Fault {
+        Fault::because(FaultKind::TooLarge, span, reason)
+    }
+}
+
+type Outcome<T> = Result<T, Fault>;
 
 /// Why a build fails. Each variant names the facts and related places that its evidence has.
 #[derive(
@@ -116,63 +175,4 @@ pub enum AimKind {
     PatchTarget,
     Image,
     Replicas,
-}
-
-impl Aim {
-    /// For a miss. Facts: `wanted`; perhaps `nearest`, `part`, `suggestion`. Related: `nearest`.
-    pub fn explain(&self) -> Option<Evidence> {
-        todo!()
-    }
-}
-
-pub struct Builder<'a> {
-    snapshot: &'a Snapshot,
-}
-
-impl<'a> Builder<'a> {
-    pub fn new(snapshot: &'a Snapshot) -> Builder<'a> {
-        Builder { snapshot }
-    }
-
-    /// A builder that takes from `other` whatever the `changed` paths (sorted) cannot affect.
-    pub fn sharing(
-        snapshot: &'a Snapshot,
-        _other: &'a Builder<'a>,
-        _changed: &[&'static str],
-    ) -> Builder<'a> {
-        Builder { snapshot }
-    }
-
-    /// The kustomization file of a folder.
-    pub fn file_in(&self, folder: &str) -> Option<&'static File> {
-        FILE_NAMES
-            .iter()
-            .find_map(|name| self.snapshot.file(&crate::repo::path::child(folder, name)))
-    }
-
-    /// The folders whose kustomization no other one lists, components too, and one folder of each
-    /// cycle that nothing else reaches. Sorted. Builds nothing.
-    pub fn tops(&self) -> Vec<&'static str> {
-        todo!()
-    }
-
-    /// Builds a folder once, however often it is asked for.
-    pub fn build(&self, _folder: &str) -> &'static Build {
-        todo!()
-    }
-
-    /// Builds a folder as if its kustomization file, which need not exist, held `spec`.
-    pub fn build_as(&self, _folder: &str, _spec: Node) -> &'static Build {
-        todo!()
-    }
-}
-
-/// What the `patches`-shaped entries would set, for patches on something that is never seen.
-pub fn fragments(_patches: &[Node]) -> Vec<Object> {
-    todo!()
-}
-
-/// Whether a kustomization may have this top-level key. Letter case does not count.
-pub fn is_known_field(_key: &str) -> bool {
-    todo!()
 }

@@ -1,0 +1,321 @@
+//! `patches`, `patchesStrategicMerge` and `patchesJson6902`.
+
+mod fragment;
+mod json;
+mod merge;
+mod schema;
+
+pub use fragment::{fold_fragments, fragments};
+
+use super::aim::near_target;
+use super::edit::{given, with_strings_in, with_value, written};
+use super::layer::{Run, is_encrypted};
+use super::load::check_manifest;
+use super::resource::{Identity, Resource};
+use super::target::Target;
+use super::{AimKind, Fault, FaultKind, Outcome, Role};
+use crate::kube::flatten_lists;
+use crate::text::{Evidence, Span};
+use crate::yaml::{Entry, Node, Parsed};
+use json::Operation;
+use schema::Schema;
+
+/// What an entry may hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// Either kind of patch, as under `patches`.
+    Any,
+    /// A JSON patch only, which is under this key if it is inline.
+    Json(&'static str),
+}
+
+enum Body {
+    Merges(Vec<Node>),
+    Operations(Vec<Operation>),
+}
+
+impl Body {
+    fn read(parsed: &Parsed) -> Outcome<Body> {
+        if let Some(list) = parsed.documents.first().filter(|first| first.is_list()) {
+            return list
+                .items()
+                .iter()
+                .map(Operation::read)
+                .collect::<Outcome<_>>()
+                .map(Body::Operations);
+        }
+        let mut merges = Vec::new();
+        for document in parsed.documents.iter().filter(|document| !document.is_empty()) {
+            flatten_lists(document, &mut |patch| merges.push(*patch));
+        }
+        if let Some(fault) = merges.iter().find_map(|patch| check_manifest(patch).err()) {
+            let why = fault.evidence.fact("reason").unwrap_or("");
+            let reason = format!("it is not a list of operations, and as a merge patch {why}");
+            return Err(Fault::patch_fails(fault.evidence.span, reason));
+        }
+        Ok(Body::Merges(merges))
+    }
+}
+
+/// The parts of its identity that a merge patch may change.
+#[derive(Clone, Copy, Default)]
+struct Allowed {
+    name: bool,
+    kind: bool,
+}
+
+impl Run<'_> {
+    pub fn patch(&mut self, entry: &Node, form: Form) {
+        if self.state.is_abandoned {
+            return;
+        }
+        let body = self.body_of(entry, form);
+        let allowed = Allowed {
+            name: entry.is_true_at("options.allowNameChange"),
+            kind: entry.is_true_at("options.allowKindChange"),
+        };
+        let Some(target) = entry.get("target") else {
+            return match body {
+                Some(Body::Merges(patches)) if form == Form::Any => {
+                    patches.iter().for_each(|patch| self.merge_by_name(patch, allowed));
+                }
+                Some(_) => {
+                    self.fault(Fault::patch_fails(entry.span, "a JSON patch needs a `target`"));
+                    self.doubt_contents();
+                }
+                None => self.doubt_contents(),
+            };
+        };
+        if form != Form::Any && given(target, "name").is_none() {
+            self.fault(Fault::invalid(
+                target.span,
+                "the target of a `patchesJson6902` entry needs a `name`",
+            ));
+        }
+        let Some(selector) = self.ok(Target::read(target)) else { return self.doubt_contents() };
+        let selected: Vec<_> =
+            selector.select(&mut self.resources).into_iter().map(|(at, _)| at).collect();
+        if selected.is_empty() {
+            let reads_contents = ["labelSelector", "annotationSelector"]
+                .iter()
+                .any(|key| given(target, key).is_some());
+            let may_differ =
+                reads_contents && self.resources.iter().any(|(_, resource)| resource.is_doubtful);
+            let is_missed = self.sees_all() && !may_differ;
+            self.aim(AimKind::PatchTarget, target, is_missed);
+            if let Some(body) = body.as_ref().filter(|_| !is_missed) {
+                self.notes.fragments.extend(fragment::of(body, Some(target)));
+            }
+        } else {
+            self.aim(AimKind::PatchTarget, target, false);
+        }
+        let applied = body.and_then(|body| {
+            let outcome = self.apply_body(&body, &selected, form, allowed, entry.span);
+            self.ok(outcome)
+        });
+        if applied.is_none() {
+            selected.iter().for_each(|&at| self.resources.doubt(at));
+        }
+    }
+
+    fn apply_body(
+        &mut self,
+        body: &Body,
+        selected: &[usize],
+        form: Form,
+        allowed: Allowed,
+        span: Span,
+    ) -> Outcome<()> {
+        match (body, form) {
+            (Body::Operations(operations), _) if form == Form::Any || !operations.is_empty() => {
+                let annotates_all = self.annotates_all;
+                for &at in selected {
+                    self.edit(at, |resource, state| {
+                        let resource =
+                            if form == Form::Any { resource.remembered() } else { *resource };
+                        let has_annotations = annotates_all || resource.has_bookkeeping();
+                        let node = json::apply(operations, &resource.node, has_annotations, state)?;
+                        Ok(resource.with_node(with_strings_in(&node, "annotations")))
+                    });
+                }
+            }
+            (_, Form::Json(_)) => {
+                return Err(Fault::patch_fails(span, "the patch must be a list of operations"));
+            }
+            (Body::Merges(patches), _) if patches.len() > 1 => {
+                return Err(Fault::patch_fails(
+                    patches[1].span,
+                    "a patch with a `target` can have only one document",
+                ));
+            }
+            (Body::Merges(patches), _) => {
+                patches.iter().for_each(|patch| {
+                    self.merge_into(selected, &with_string_metadata(patch), allowed)
+                });
+            }
+            (Body::Operations(_), _) => {}
+        }
+        Ok(())
+    }
+
+    /// An entry of `patchesStrategicMerge`, which is a file's name or a patch.
+    pub fn patch_by_name(&mut self, entry: &Node) {
+        let is_inline = written(entry).contains('\n')
+            || written(entry).contains(": ")
+            || written(entry).starts_with('{');
+        match self.body(entry, is_inline) {
+            Some(Body::Merges(patches)) => {
+                patches.iter().for_each(|patch| {
+                    self.merge_by_name(&with_string_metadata(patch), Allowed::default())
+                });
+            }
+            Some(Body::Operations(_)) => {
+                self.fault(Fault::patch_fails(
+                    entry.span,
+                    "a JSON patch belongs under `patches`, with a `target`",
+                ));
+                self.doubt_contents();
+            }
+            None => self.doubt_contents(),
+        }
+    }
+
+    fn body_of(&mut self, entry: &Node, form: Form) -> Option<Body> {
+        let key = if let Form::Json(key) = form { key } else { "patch" };
+        match (
+            entry.get(key).filter(|inline| !written(inline).trim().is_empty()),
+            given(entry, "path"),
+        ) {
+            (Some(inline), None) => self.body(inline, true),
+            (None, Some(path)) => self.body(path, false),
+            _ => self.ok(Err(Fault::invalid(
+                entry.span,
+                format!("a patch needs either `path` or `{key}`"),
+            ))),
+        }
+    }
+
+    fn body(&mut self, scalar: &Node, is_inline: bool) -> Option<Body> {
+        let parsed = match is_inline {
+            true => self.builder.parse_inside(scalar),
+            false => self.find_file(scalar, Role::Patch)?.parsed(),
+        };
+        // No other part of a check reads an inline patch, so its syntax is reported from here.
+        if let Some(error) = parsed.error.as_ref().filter(|_| is_inline) {
+            return self.ok(Err(Fault::patch_fails(
+                error.span,
+                format!("it is not valid YAML: {}", error.reason),
+            )));
+        }
+        let body = Body::read(self.parsed(parsed)?);
+        self.ok(body)
+    }
+
+    fn merge_by_name(&mut self, patch: &Node, allowed: Allowed) {
+        let as_object = Resource::new(*patch);
+        let (id, span) = (as_object.object().id, as_object.span());
+        match self.resources.known_as(&Identity::of(patch))[..] {
+            [(at, _)] => self.merge_into(&[at], patch, allowed),
+            [.., (at, _)] => self.fault_in(
+                at,
+                Fault::patch_fails(span, format!("several objects have been named {id}")),
+            ),
+            [] if !self.sees_all() => {
+                self.notes.fragments.extend(fragment::of(&Body::Merges(vec![*patch]), None))
+            }
+            [] => self.report_orphan(&as_object),
+        }
+    }
+
+    fn report_orphan(&mut self, patch: &Resource) {
+        let Identity { gvk, name, namespace } = patch.id;
+        let parts = [
+            ("group", gvk.group),
+            ("version", gvk.version),
+            ("kind", gvk.kind),
+            ("name", name),
+            ("namespace", namespace),
+        ];
+        let target = parts.map(|(key, text)| Entry::new(key, Node::string(text, patch.span())));
+        let near = near_target(&Node::map(&target, patch.span()), &self.resources.objects());
+        let decisive = match near.as_ref().map_or("name", |near| near.part) {
+            "group" | "version" => "apiVersion",
+            "kind" => "kind",
+            "namespace" if !patch.namespace().is_empty() => "metadata.namespace",
+            _ => "metadata.name",
+        };
+        let near = near.map(|near| near.object);
+        let evidence =
+            Evidence::at(patch.node.entry_at(decisive).map_or(patch.span(), Entry::span))
+                .with("object", patch.object().id)
+                .with_some("nearest", near.map(|object| object.id))
+                .see("nearest", near.map(|object| object.span()));
+        self.fault(Fault::new(FaultKind::PatchWithoutObject, evidence));
+        if is_encrypted(patch.span().source.text) {
+            self.doubt_contents();
+        }
+        for (at, _) in
+            near.map_or(Vec::new(), |object| self.resources.known_as(&Identity::of(&object.node)))
+        {
+            self.resources.doubt(at);
+        }
+    }
+
+    fn merge_into(&mut self, selected: &[usize], patch: &Node, allowed: Allowed) {
+        let directive = |path| patch.at(path).map_or("", |map| map.text_at("$patch"));
+        let clears_annotations =
+            patch.entry_at("metadata.annotations").is_some_and(|entry| entry.value.is_null())
+                || ["metadata", "metadata.annotations"]
+                    .into_iter()
+                    .any(|path| matches!(directive(path), "replace" | "delete"));
+        let kept = [
+            ("apiVersion", true),
+            ("kind", !allowed.kind),
+            ("metadata.name", !allowed.name),
+            ("metadata.namespace", true),
+        ];
+        let kept = || kept.into_iter().filter(|(_, is_kept)| *is_kept).map(|(path, _)| path);
+        let patch = kept().fold(*patch, |patch, path| with_identity_entry(&patch, path, None));
+        // kustomize drops the result when the whole object is to be replaced.
+        if patch.text_at("$patch") == "replace" {
+            return;
+        }
+        for &at in selected {
+            self.edit(at, |old, state| {
+                let resource = if allowed.name || allowed.kind { old.remembered() } else { *old };
+                let schema = Schema::of(&old.node, state.openapi);
+                let Some(merged) = merge::merge(Some(&old.node), Some(&patch), schema)? else {
+                    return Ok(old.with_node(Node::map(&[], patch.span)));
+                };
+                let restore = |node, path| {
+                    with_identity_entry(
+                        &node,
+                        path,
+                        old.node.entry_at(path).filter(|e| !e.value.is_empty()),
+                    )
+                };
+                let resource = resource.with_node(kept().fold(merged, restore));
+                Ok(if clears_annotations { resource.forgetful() } else { resource })
+            });
+        }
+    }
+}
+
+/// On most routes kustomize makes a patch's labels and annotations strings first, nulls included.
+fn with_string_metadata(patch: &Node) -> Node {
+    with_strings_in(&with_strings_in(patch, "labels"), "annotations")
+}
+
+/// Sets or removes an entry at the top or in `metadata`.
+fn with_identity_entry(object: &Node, path: &'static str, entry: Option<&Entry>) -> Node {
+    match (object.entry_at(path), entry, path.strip_prefix("metadata.")) {
+        (None, None, _) => *object,
+        (Some(now), Some(entry), _) if super::edit::is_same(&now.value, &entry.value) => *object,
+        (_, Some(entry), Some(_)) => object.with_below(&["metadata"], *entry),
+        (_, Some(entry), None) => object.with(*entry),
+        (_, None, Some(key)) => object
+            .entry("metadata")
+            .map_or(*object, |metadata| with_value(object, metadata, metadata.value.without(key))),
+        (_, None, None) => object.without(path),
+    }
+}
