@@ -57,12 +57,9 @@ impl Run<'_> {
 
     fn add_file(&mut self, file: &'static File, listed: Span) -> Option<()> {
         let parsed = file.parsed();
-        for repeated in &parsed.duplicates {
-            let evidence =
-                Evidence::at(repeated.second.key_span).with("reason", "a key is repeated");
-            self.fault(Fault::new(FaultKind::Unparsable, evidence));
-        }
+        self.note_repeated_keys(&parsed.duplicates);
         for object in self.manifests(&parsed.documents, listed) {
+            self.note_typed_keys(&object);
             self.resources.push(Resource::new(object), listed);
         }
         self.parsed(parsed).map(drop)
@@ -109,7 +106,7 @@ impl Run<'_> {
         self.resources.extend(&base.resources, listed);
         self.state.is_incomplete |= base.state.is_incomplete;
         self.state.openapi = self.state.openapi.or(base.state.openapi);
-        self.add_config(base.state.config, listed);
+        self.add_config(base.state.config(), listed);
         base.state.vars.iter().for_each(|var| self.add_var(var, Some(listed)));
     }
 
@@ -134,35 +131,35 @@ impl Run<'_> {
         self.folder = outer;
     }
 
+    /// Merges in kustomize's order, which decides between field specs that overlap.
     fn add_configurations(&mut self, spec: &Node) {
-        for (key, is_openapi) in [("configurations", false), ("crds", true)] {
-            for entry in spec.items_at(key) {
-                let read = self.settings_in(entry).and_then(|file| match is_openapi {
-                    true => Some(Config::read_definitions(&file)),
-                    false => self.checked(&file, "configuration").map(|file| Config::read(&file)),
-                });
-                match read {
-                    Some(config) => self.merge_config(&config, entry.span),
-                    None => self.doubt_contents(),
+        let mut own = Config::standard();
+        for entry in spec.items_at("configurations") {
+            match self.settings_in(entry).and_then(|file| self.checked(&file, "configuration")) {
+                Some(file) => {
+                    own = self.ok(own.merged(&Config::read(&file), entry.span)).unwrap_or(own)
                 }
+                None => self.doubt_contents(),
+            }
+        }
+        self.add_config(
+            own,
+            spec.entry("configurations").map_or(spec.span, |entry| entry.key_span),
+        );
+        for entry in spec.items_at("crds") {
+            if let Some(file) = self.settings_in(entry) {
+                self.add_config(arena::value(Config::read_definitions(&file)), entry.span);
             }
         }
     }
 
-    fn add_config(&mut self, config: &'static Config, span: Span) {
-        if std::ptr::eq(self.state.config, Config::standard()) {
-            self.state.config = config;
-        } else if !std::ptr::eq(config, Config::standard())
-            && !std::ptr::eq(config, self.state.config)
-        {
-            self.merge_config(config, span);
-        }
-    }
-
-    fn merge_config(&mut self, config: &Config, span: Span) {
-        if let Some(merged) = self.ok(self.state.config.merged(config, span)) {
-            self.state.config = arena::value(merged);
-        }
+    fn add_config(&mut self, more: &'static Config, span: Span) {
+        let is_standard = |config| std::ptr::eq(config, Config::standard());
+        self.state.config = match self.state.config {
+            None if is_standard(more) => Some(more),
+            Some(config) if std::ptr::eq(config, more) => Some(more),
+            known => self.ok(known.unwrap_or(&Config::default()).merged(more, span)).or(known),
+        };
     }
 
     /// Keeps the first of each identity.

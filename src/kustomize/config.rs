@@ -226,7 +226,7 @@ impl Config {
         &self.tables[table as usize]
     }
 
-    pub fn merged(&self, other: &Config, span: Span) -> Outcome<Config> {
+    pub fn merged(&self, other: &Config, span: Span) -> Outcome<&'static Config> {
         let (mut tables, mut references) = (self.tables.clone(), self.references.clone());
         for (fields, more) in tables.iter_mut().zip(&other.tables).filter(|(a, b)| a != b) {
             add_fields(fields, more, span)?;
@@ -238,7 +238,7 @@ impl Config {
                 None => references.push((*target, more.clone())),
             }
         }
-        Ok(Config { tables, references, ..Config::default() }.sorted())
+        Ok(arena::value(Config { tables, references, ..Config::default() }.sorted()))
     }
 
     fn sorted(mut self) -> Config {

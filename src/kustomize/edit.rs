@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::reprint::stable;
 use super::{Fault, Outcome};
 use crate::text::{Span, arena};
 use crate::yaml::{Entry, Node, Reader, Type, Value};
@@ -105,22 +106,13 @@ pub fn with_strings_in(object: &Node, field: &str) -> Node {
         return with_value(object, metadata, metadata.value.without(field));
     }
     let strings = each_value(&pairs.value, |Entry { value, .. }| {
-        Ok(if is_string(value) && !looks_like_date(written(value)) {
-            *value
-        } else {
-            as_string(value)
-        })
+        Ok(if is_string(value) { stable(value).unwrap_or(*value) } else { as_string(value) })
     });
     with_value(object, metadata, with_value(&metadata.value, pairs, strings.unwrap_or(pairs.value)))
 }
 
 pub fn as_string(node: &Node) -> Node {
     Node::string(written(node), node.span)
-}
-
-/// Whether it starts as a YAML timestamp does, which kustomize reformats unless it is a string.
-pub fn looks_like_date(text: &str) -> bool {
-    text.as_bytes().get(4) == Some(&b'-') && text.as_bytes()[..4].iter().all(u8::is_ascii_digit)
 }
 
 /// About how many bytes a node takes once written out, and how deep it nests.

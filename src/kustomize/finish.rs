@@ -41,8 +41,13 @@ pub fn finish(builder: &Builder, layer: &'static Layer) -> Build {
         listed_at: None,
         through_link: file.folder() != layer.folder,
     }));
-    let mut gatherer =
-        Gatherer { build, seen: FxHashSet::default(), path: Vec::new(), climb: None };
+    let mut gatherer = Gatherer {
+        build,
+        seen: FxHashSet::default(),
+        path: Vec::new(),
+        climb: None,
+        unprintable: Vec::new(),
+    };
     gatherer.visit(layer);
     gatherer.take(&run.notes);
     gatherer.into_build()
@@ -134,6 +139,7 @@ struct Gatherer {
     path: Vec<&'static str>,
     /// A base that holds the folder of an overlay further up, which no single layer can know.
     climb: Option<Fault>,
+    unprintable: Vec<Fault>,
 }
 
 impl Gatherer {
@@ -155,6 +161,7 @@ impl Gatherer {
 
     fn take(&mut self, notes: &Notes) {
         self.build.faults.extend_from_slice(&notes.faults);
+        self.unprintable.extend_from_slice(&notes.unprintable);
         self.build.unseen.extend(&notes.unseen);
         self.build.aims.extend_from_slice(&notes.aims);
         self.build.fragments.extend(&notes.fragments);
@@ -165,6 +172,7 @@ impl Gatherer {
         if build.faults.iter().all(|fault| fault.kind != FaultKind::Cycle) {
             build.faults.extend(self.climb);
         }
+        build.faults.extend(super::unprintable::remaining(&self.unprintable, &build.objects));
         keep_first(&mut build.faults, |fault| (fault.kind, fault.evidence.span));
         keep_first(&mut build.unseen, |unseen| *unseen);
         keep_first(&mut build.inputs, |input| std::ptr::from_ref(input.file));

@@ -83,7 +83,10 @@ impl Run<'_> {
             Entry::new("metadata", Node::map(&metadata, span)),
         ];
         let (pairs, is_whole) = self.pairs(args);
-        entries.extend(data_entries(kind, &pairs, span));
+        for data in data_entries(kind, &pairs, span) {
+            self.note_generated_keys(&data.value);
+            entries.push(data);
+        }
         if kind == "Secret" {
             let typed = args.entry("type").filter(|entry| !entry.value.is_empty());
             entries
@@ -263,12 +266,14 @@ fn combine(old: &Resource, new: &Resource, merges_data: bool) -> Resource {
         kept.chain(both("metadata.labels")).chain(both("metadata.annotations")).collect();
     let mut node = new.node.with(Entry::new("metadata", Node::map(&metadata, span)));
     if merges_data {
+        node = old.node.entry("kind").map_or(node, |kind| node.with(*kind));
         for key in ["data", "binaryData"] {
             node = both(key).map_or(node.without(key), |entry| node.with(entry));
         }
     }
     let mut combined = old.with_node(node);
     combined.needs_hash &= new.needs_hash;
+    combined.is_generated |= !merges_data;
     combined.is_doubtful |= new.is_doubtful;
     combined
 }

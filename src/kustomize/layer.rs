@@ -30,7 +30,8 @@ pub struct Layer {
 /// What passes from a base to its overlays beside the objects.
 #[derive(Clone)]
 pub struct State {
-    pub config: &'static Config,
+    /// `None` until a base or the kustomization itself has given one.
+    pub config: Option<&'static Config>,
     pub vars: Vec<&'static Node>,
     /// The schema that `openapi` names.
     pub openapi: Option<Node>,
@@ -47,6 +48,8 @@ pub struct State {
 #[derive(Default)]
 pub struct Notes {
     pub faults: Vec<Fault>,
+    /// Faults in waiting, each at a key that must not reach the output.
+    pub unprintable: Vec<Fault>,
     pub unseen: Vec<Unseen>,
     pub aims: Vec<Aim>,
     pub inputs: Vec<Input>,
@@ -79,7 +82,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(builder: &'a Builder<'a>, folder: &'static str) -> Run<'a> {
         let state = State {
-            config: Config::standard(),
+            config: None,
             vars: Vec::new(),
             openapi: None,
             is_incomplete: false,
@@ -191,6 +194,10 @@ impl<'a> Run<'a> {
 }
 
 impl State {
+    pub fn config(&self) -> &'static Config {
+        self.config.unwrap_or(Config::standard())
+    }
+
     /// Counts bytes that are about to be copied.
     pub fn copy(&mut self, bytes: usize, span: Span) -> Outcome<()> {
         self.copied_bytes += bytes;

@@ -62,6 +62,14 @@ impl Spec {
             faults.retain(|_| !lossy);
             faults.push(fault);
         }
+        if let Some(version) =
+            given(&node, "openapi.version").filter(|v| v.text() != Some("v1.21.2"))
+        {
+            faults.push(Fault::invalid(
+                version.span,
+                "the only schema built into kustomize is v1.21.2",
+            ));
+        }
         Spec { node, faults, is_lossy: lossy, is_locked: false }
     }
 

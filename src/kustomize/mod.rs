@@ -21,10 +21,12 @@ mod patch;
 mod pattern;
 mod references;
 mod render;
+mod reprint;
 mod resource;
 mod resources;
 mod target;
 mod transform;
+mod unprintable;
 mod vars;
 
 pub use builder::Builder;

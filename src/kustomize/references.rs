@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::Field;
-use super::edit::{each_item, is_scalar, written};
+use super::edit::{each_item, is_scalar, is_string, written};
 use super::layer::Run;
 use super::resource::{Gvk, NO_NAMESPACE, Resource, Trail, or_default};
 use super::resources::Resources;
@@ -40,8 +40,22 @@ impl Index {
 
 impl Run<'_> {
     pub fn follow_references(&mut self) {
-        let (index, config) = (Index::of(&self.resources), self.state.config);
+        let (index, config) = (Index::of(&self.resources), self.state.config());
         self.edit_all(|referrer, _| {
+            let subjects = referrer
+                .node
+                .items_at("subjects")
+                .iter()
+                .filter(|_| referrer.id.gvk.kind == "RoleBinding");
+            let mut namespaces = subjects
+                .filter(|s| s.text_at("kind") == "ServiceAccount")
+                .filter_map(|s| s.entry("namespace"));
+            if let Some(blank) = namespaces.find(|entry| !is_string(&entry.value)) {
+                return Err(Fault::invalid(
+                    blank.span(),
+                    "the namespace of a subject must be a string",
+                ));
+            }
             let mut references = config.references_from(referrer.first_id().gvk).peekable();
             if references.peek().is_none() {
                 return Ok(*referrer);

@@ -4,10 +4,11 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use super::Build;
-use super::edit::{looks_like_date, written};
+use super::edit::written;
+use super::reprint::{looks_like_date, reprinted};
 use super::resource::Gvk;
 use crate::kube::Object;
-use crate::yaml::{self, Entry, Node, Reader, Style, Type, Value};
+use crate::yaml::{self, Entry, Node, Reader, Type, Value};
 
 /// The objects as YAML documents, in kustomize's order and with their keys sorted.
 pub fn render(build: &Build) -> String {
@@ -63,6 +64,9 @@ fn write_yaml(node: &Node, indent: usize, in_flow: bool, out: &mut String) {
     let pad = |out: &mut String, width| out.extend(std::iter::repeat_n(' ', width));
     let in_flow = in_flow
         || !matches!(node.value, Value::Scalar(..)) && node.span.text().starts_with(['{', '[']);
+    // Inside braces, kustomize quotes a time before it reads it again.
+    let again = reprinted(node).filter(|_| !(in_flow && written(node).contains(':')));
+    let node = again.as_ref().unwrap_or(node);
     match node.value {
         Value::Map([]) => out.push_str("{}\n"),
         Value::List([]) => out.push_str("[]\n"),
@@ -97,12 +101,10 @@ fn write_yaml(node: &Node, indent: usize, in_flow: bool, out: &mut String) {
                 out.extend([line, "\n"]);
             }
         }
-        Value::Scalar(text, style) => {
-            // Inside braces, kustomize quotes a time before it reads it again.
-            let may_be_time = style == Style::Plain && !(in_flow && text.contains(':'));
-            match (non_string(node), may_be_time.then(|| timestamp(text)).flatten()) {
-                (Some(value), _) => out.push_str(&value),
-                (_, time) => write_one_line(time.as_deref().unwrap_or(text), out),
+        Value::Scalar(text, _) => {
+            match non_string(node) {
+                Some(value) => out.push_str(&value),
+                None => write_one_line(text, out),
             }
             out.push('\n');
         }
@@ -190,29 +192,6 @@ fn float(number: f64) -> String {
         return number.to_string();
     }
     format!("{digits}e{exponent:+03}")
-}
-
-/// A plain date or time in the form that Go gives it back in.
-fn timestamp(text: &str) -> Option<String> {
-    if !looks_like_date(text) {
-        return None;
-    }
-    let three = |text: &str, separator| -> Option<[u32; 3]> {
-        let number = |part: &str| part.parse().ok().filter(|_| part.len() <= 4);
-        text.split(separator).map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
-    };
-    let (date, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, "0:0:0Z"));
-    let (clock, zone) = time.split_at(time.find(['Z', '+', '-']).unwrap_or(time.len()));
-    let (clock, fraction) = clock.split_once('.').unwrap_or((clock, ""));
-    let ([year, month, day], [hour, minute, second]) = (three(date, '-')?, three(clock, ':')?);
-    let is_valid = (1..=12).contains(&month) && (1..=31).contains(&day) && hour < 24 && minute < 60;
-    if !is_valid || zone.is_empty() != text.contains(' ') || !matches!(zone.len(), 0 | 1 | 6) {
-        return None;
-    }
-    let fraction = format!(".{fraction}");
-    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    let zone = if matches!(zone, "" | "+00:00" | "-00:00") { "Z" } else { zone };
-    Some(format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction}{zone}"))
 }
 
 pub(super) fn write_json(node: &Node, out: &mut String) {

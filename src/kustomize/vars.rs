@@ -89,7 +89,7 @@ impl Run<'_> {
                 ),
             }
         }
-        let fields = self.state.config.table(Table::VarReference);
+        let fields = self.state.config().table(Table::VarReference);
         self.edit_all(|resource, state| {
             let mut expand = |value: &Node| expand(value, &values, state);
             let node =

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::json::{Operation, Segment};
 use super::schema::Schema;
 use super::{Body, merge, with_identity_entry};
-use crate::kube::{Id, Object};
+use crate::kube::Object;
 use crate::kustomize::edit::{given, string, with_strings_in, written};
 use crate::kustomize::pattern::is_plain;
 use crate::kustomize::resource::Resource;
@@ -91,10 +91,10 @@ fn addressed(part: &Node, target: &Node) -> Node {
 /// Merges the fragments of one target, so that what a later patch overrides is gone.
 pub fn fold_fragments(fragments: Vec<Object>) -> Vec<Object> {
     let mut folded: Vec<Object> = Vec::new();
-    let mut places: FxHashMap<(Id, Option<crate::text::Span>), usize> = FxHashMap::default();
+    let mut places: FxHashMap<_, usize> = FxHashMap::default();
     for fragment in fragments {
         // Without a name, only the parts of one patch are known to share their objects.
-        let key = (fragment.id, fragment.id.name.is_empty().then(|| fragment.span()));
+        let key = (fragment.id, fragment.id.name.is_empty().then(|| fragment.span().order()));
         let earlier = places.get(&key).map(|&at| (at, folded[at].node));
         // A list would replace the earlier one, and each may be a different item of the real list.
         let merged = earlier.filter(|(_, node)| !share_a_list(node, &fragment.node)).and_then(

@@ -1,7 +1,8 @@
 //! JSON patches (RFC 6902), with the leniencies of the library that kustomize uses.
 
-use crate::kustomize::edit::{as_string, check_depth, extent, looks_like_date, written};
+use crate::kustomize::edit::{check_depth, extent, with_strings_in, written};
 use crate::kustomize::layer::State;
+use crate::kustomize::reprint::{reprinted, stable};
 use crate::kustomize::{Fault, Outcome};
 use crate::text::{Span, arena, nearest};
 use crate::yaml::{Entry, Node, Style, Value};
@@ -28,16 +29,12 @@ impl Operation {
             (Some(yes), Value::Scalar(text, _)) if text != yes.to_string() => {
                 Some(Node::plain(if yes { "true" } else { "false" }, scalar.span))
             }
-            (_, Value::Scalar(text, Style::Plain)) if looks_like_date(text) => {
-                Some(as_string(scalar))
-            }
-            _ => None,
+            _ => stable(scalar).or_else(|| spell_null(scalar)),
         };
-        let value = node
-            .get("value")
-            .map_or(Node::plain("", node.span), |value| value.rewrite(retype).unwrap_or(*value));
-        // Through JSON, a null is spelt out, so a later merge keeps it.
-        let value = value.rewrite(&mut spell_null).unwrap_or(value);
+        let value = node.get("value").map_or(Node::plain("null", node.span), |value| {
+            value.rewrite(retype).unwrap_or(*value)
+        });
+
         Ok(Operation { node: *node, name: node.text_at("op"), value })
     }
 
@@ -106,6 +103,7 @@ impl Operation {
     }
 }
 
+/// Through JSON, a null is spelt out, so a later merge keeps it.
 fn spell_null(scalar: &Node) -> Option<Node> {
     matches!(scalar.value, Value::Scalar("" | "~", Style::Plain))
         .then(|| Node::plain("null", scalar.span))
@@ -118,18 +116,14 @@ pub fn apply(
     has_annotations: bool,
     state: &mut State,
 ) -> Outcome<Node> {
-    let mut root = Draft::Kept(object.rewrite(&mut spell_null).unwrap_or(*object));
+    let through_json = &mut |scalar: &Node| spell_null(scalar).or_else(|| reprinted(scalar));
+    let mut root = Draft::Kept(object.rewrite(through_json).unwrap_or(*object));
     if has_annotations && object.at("metadata.annotations").is_none() {
         let span = object.entry("metadata").map_or(object.span, |metadata| metadata.key_span);
         _ = root.put(&[("metadata", span), ("annotations", span)], Node::map(&[], span), false);
     }
     operations.iter().try_for_each(|operation| operation.apply(&mut root, state))?;
-    let mut patched = root.node();
-    let annotations = patched.entry_at("metadata.annotations");
-    if annotations.is_some_and(|entry| entry.value.is_empty()) {
-        patched = crate::kustomize::edit::with_strings_in(&patched, "annotations");
-    }
-    Ok(patched)
+    Ok(with_strings_in(&root.node(), "annotations"))
 }
 
 /// An object being patched. What has been opened is edited in place, so that a long patch does

@@ -6,7 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use super::schema::Schema;
-use crate::kustomize::edit::{Keys, as_string, each_item, is_same, is_scalar, written};
+use crate::kustomize::edit::{Keys, as_string, each_item, is_same, is_scalar, is_string, written};
+use crate::kustomize::reprint::{is_folded, stable};
 use crate::kustomize::{Fault, Outcome};
 use crate::yaml::{Entry, Node, Style, Value};
 
@@ -38,8 +39,13 @@ pub fn merge(old: Option<&Node>, patch: Option<&Node>, schema: Schema) -> Outcom
     let Some(either) = patch.or(old) else { return Ok(None) };
     let keys = match either.value {
         // The quotes of the old value stay, and make the new one a string.
-        Value::Scalar(..) if old.is_some_and(is_quoted) && patch.is_some() => {
+        Value::Scalar(_, Style::Plain) if old.is_some_and(is_quoted) && patch.is_some() => {
             return Ok(Some(as_string(either)));
+        }
+        Value::Scalar(_, Style::Block)
+            if old.is_some_and(|old| !is_folded(old)) && patch.is_some() =>
+        {
+            return Ok(stable(either).or(Some(*either)));
         }
         Value::Scalar(..) => return Ok(Some(*either)),
         Value::Map(_) => None,
@@ -48,7 +54,9 @@ pub fn merge(old: Option<&Node>, patch: Option<&Node>, schema: Schema) -> Outcom
             keys => keys,
         },
     };
-    let (directive, bare) = patch.map_or(Ok((Directive::Merge, *either)), take_directive)?;
+    // A list that the object lacks is not searched for a directive.
+    let directed = patch.filter(|patch| old.is_some() || patch.is_map());
+    let (directive, bare) = directed.map_or(Ok((Directive::Merge, *either)), take_directive)?;
     if directive == Directive::Delete {
         return Ok(None);
     }
@@ -71,8 +79,18 @@ fn shape(node: &Node) -> &'static str {
     }
 }
 
+/// A string that a transformer made has quotes only where it needs them.
 fn is_quoted(node: &Node) -> bool {
-    matches!(node.value, Value::Scalar(_, Style::Quoted | Style::Block))
+    match node.value {
+        Value::Scalar(text, Style::Quoted) => {
+            let bare = Node::plain(text, node.span);
+            node.span.text().starts_with(['"', '\''])
+                || !is_string(&bare)
+                || bare.boolean().is_some()
+        }
+        Value::Scalar(_, style) => style == Style::Block,
+        _ => false,
+    }
 }
 
 fn take_directive(patch: &Node) -> Outcome<(Directive, Node)> {
@@ -178,6 +196,7 @@ fn merge_lists(old: &Node, patch: Option<&Node>, keys: &[&str], schema: Schema) 
     let wanted = keys_to_visit(changes.iter().chain(old.items()), keys);
     let is_used = |at: &usize| wanted.iter().any(|key| !key[*at].is_empty());
     let used: Vec<_> = (0..keys.len()).filter(is_used).map(|at| keys[at]).collect();
+    let used = if used.is_empty() { keys } else { &used };
 
     let mut rest = old.items().to_vec();
     let mut merged = Vec::new();
@@ -207,7 +226,7 @@ fn merge_lists(old: &Node, patch: Option<&Node>, keys: &[&str], schema: Schema) 
     }
     for item in rest.into_iter().filter(|item| !item.is_empty()) {
         let values: Key = used.iter().filter_map(|name| item.get(name).map(written)).collect();
-        let is_twin = |other: &Node| has_key(other, &used, &values);
+        let is_twin = |other: &Node| has_key(other, used, &values);
         if values.is_empty() || used.len() > 1 {
             merged.retain(|other| !is_twin(other));
         }

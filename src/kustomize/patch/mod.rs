@@ -8,7 +8,7 @@ mod schema;
 pub use fragment::{fold_fragments, fragments};
 
 use super::aim::near_target;
-use super::edit::{given, with_strings_in, with_value, written};
+use super::edit::{each_item, each_value, given, with_strings_in, with_value, written};
 use super::layer::{Run, is_encrypted};
 use super::load::check_manifest;
 use super::resource::{Identity, Resource};
@@ -46,7 +46,7 @@ impl Body {
         }
         let mut merges = Vec::new();
         for document in parsed.documents.iter().filter(|document| !document.is_empty()) {
-            flatten_lists(document, &mut |patch| merges.push(*patch));
+            flatten_lists(document, &mut |patch| merges.push(with_first_keys(patch, parsed)));
         }
         if let Some(fault) = merges.iter().find_map(|patch| check_manifest(patch).err()) {
             let why = fault.evidence.fact("reason").unwrap_or("");
@@ -55,6 +55,21 @@ impl Body {
         }
         Ok(Body::Merges(merges))
     }
+}
+
+/// Of a key that a merge patch repeats, kustomize takes the first.
+fn with_first_keys(node: &Node, parsed: &Parsed) -> Node {
+    if !(1..100).contains(&parsed.duplicates.len()) {
+        return *node;
+    }
+    let first = |entry: &Entry| {
+        let earlier = |entry: &Entry| {
+            parsed.duplicates.iter().find(|d| d.second.key_span == entry.key_span).map(|d| d.first)
+        };
+        Ok(with_first_keys(&earlier(entry).unwrap_or(*entry).value, parsed))
+    };
+    let items = each_item(node, |item| Ok(with_first_keys(item, parsed)));
+    items.and_then(|node| each_value(&node, first)).unwrap_or(*node)
 }
 
 /// The parts of its identity that a merge patch may change.
@@ -135,7 +150,7 @@ impl Run<'_> {
                             if form == Form::Any { resource.remembered() } else { *resource };
                         let has_annotations = annotates_all || resource.has_bookkeeping();
                         let node = json::apply(operations, &resource.node, has_annotations, state)?;
-                        Ok(resource.with_node(with_strings_in(&node, "annotations")))
+                        Ok(resource.with_node(node))
                     });
                 }
             }
@@ -158,26 +173,36 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// An entry of `patchesStrategicMerge`, which is a file's name or a patch.
-    pub fn patch_by_name(&mut self, entry: &Node) {
+    /// The entries of `patchesStrategicMerge`, each a file's name or a patch.
+    pub fn patch_by_name(&mut self, entries: &[Node]) {
+        let blanks = entries.iter().filter(|entry| self.merge_entry(entry) == Some(0)).count();
+        if let Some(first) = entries.first().filter(|_| blanks == entries.len()) {
+            self.fault(Fault::patch_fails(first.span, "the patch is empty"));
+        }
+    }
+
+    /// How many patches it holds.
+    fn merge_entry(&mut self, entry: &Node) -> Option<usize> {
         let is_inline = written(entry).contains('\n')
             || written(entry).contains(": ")
             || written(entry).starts_with('{');
         match self.body(entry, is_inline) {
             Some(Body::Merges(patches)) => {
-                patches.iter().for_each(|patch| {
-                    self.merge_by_name(&with_string_metadata(patch), Allowed::default())
-                });
+                for patch in &patches {
+                    self.merge_by_name(&with_string_metadata(patch), Allowed::default());
+                }
+                return Some(patches.len());
             }
             Some(Body::Operations(_)) => {
                 self.fault(Fault::patch_fails(
                     entry.span,
                     "a JSON patch belongs under `patches`, with a `target`",
                 ));
-                self.doubt_contents();
             }
-            None => self.doubt_contents(),
+            None => {}
         }
+        self.doubt_contents();
+        None
     }
 
     fn body_of(&mut self, entry: &Node, form: Form) -> Option<Body> {
@@ -208,6 +233,9 @@ impl Run<'_> {
             )));
         }
         let body = Body::read(self.parsed(parsed)?);
+        if let Ok(Body::Merges(patches)) = &body {
+            patches.iter().for_each(|patch| self.note_typed_keys(patch));
+        }
         self.ok(body)
     }
 

@@ -19,9 +19,9 @@ use names::{Affix, NamespaceOptions};
 
 impl Run<'_> {
     pub fn transform(&mut self, spec: &Node) {
-        let config = self.state.config;
+        let config = self.state.config();
         self.resources.refresh();
-        spec.items_at("patchesStrategicMerge").iter().for_each(|entry| self.patch_by_name(entry));
+        self.patch_by_name(spec.items_at("patchesStrategicMerge"));
         spec.items_at("patches").iter().for_each(|entry| self.patch(entry, Form::Any));
         if let Some(namespace) = given(spec, "namespace") {
             self.set_namespace(
@@ -87,11 +87,8 @@ impl Run<'_> {
             "PatchTransformer" => self.patch(settings, Form::Any),
             "PatchJson6902Transformer" => self.patch(settings, Form::Json("jsonOp")),
             "PatchStrategicMergeTransformer" => {
-                settings
-                    .items_at("paths")
-                    .iter()
-                    .chain(setting("patches"))
-                    .for_each(|e| self.patch_by_name(e));
+                let entries = settings.items_at("paths").iter().chain(setting("patches"));
+                self.patch_by_name(&entries.copied().collect::<Vec<_>>());
             }
             "PrefixTransformer" | "SuffixTransformer" | "PrefixSuffixTransformer" => {
                 if settings.get("fieldSpecs").is_none() {
@@ -115,12 +112,12 @@ impl Run<'_> {
         let mut fields = Field::list(labels, "fields");
         let mut add = |more| add_fields(&mut fields, more, labels.span);
         const OWN: &[Field] = &[Field::anywhere(&["metadata", "labels"])];
-        add(self.state.config.table(Table::Labels))?;
+        add(self.state.config().table(Table::Labels))?;
         if labels.is_true_at("includeSelectors") {
-            add(self.state.config.table(Table::CommonLabels))?;
+            add(self.state.config().table(Table::CommonLabels))?;
         } else {
             if labels.is_true_at("includeTemplates") {
-                add(self.state.config.table(Table::TemplateLabels))?;
+                add(self.state.config().table(Table::TemplateLabels))?;
             }
             add(OWN)?;
         }

@@ -1,0 +1,79 @@
+//! Keys that kustomize reads without complaint and fails on when it prints: one that is repeated,
+//! or that is not a string. Each is a fault only if it is still there at the end of the build.
+
+use rustc_hash::FxHashMap;
+
+use super::edit::is_string;
+use super::layer::Run;
+use super::{Fault, FaultKind};
+use crate::kube::Object;
+use crate::text::Evidence;
+use crate::yaml::{Duplicate, Entry, Node, Value};
+
+impl Run<'_> {
+    pub fn note_repeated_keys(&mut self, repeated: &[Duplicate]) {
+        self.notes.unprintable.extend(repeated.iter().map(|Duplicate { second, .. }| {
+            let evidence = Evidence::at(second.key_span).with("reason", "a key is repeated");
+            Fault::new(FaultKind::Unparsable, evidence)
+        }));
+    }
+
+    /// Notes the keys below the top of an object that are typed as a number, a boolean or null.
+    pub fn note_typed_keys(&mut self, object: &Node) {
+        for field in object.entries() {
+            each_entry(&field.value, &mut |entry| {
+                if !is_text(entry) && entry.key_span.text() == entry.key {
+                    let reason =
+                        "kustomize cannot print a key that is not a string, so it must be quoted";
+                    self.notes.unprintable.push(Fault::invalid(entry.key_span, reason));
+                }
+            });
+        }
+    }
+
+    /// A generator's keys lose their quotes.
+    pub fn note_generated_keys(&mut self, data: &Node) {
+        for entry in data.entries().iter().filter(|entry| !is_text(entry)) {
+            let reason =
+                "kustomize cannot print a generated key that reads as a number or a boolean";
+            self.notes.unprintable.push(Fault::invalid(entry.key_span, reason));
+        }
+    }
+}
+
+fn is_text(entry: &Entry) -> bool {
+    let first = entry.key.as_bytes().first();
+    first.is_some_and(|first| first.is_ascii_alphabetic() && !matches!(entry.key.len(), 4 | 5))
+        || is_string(&Node::plain(entry.key, entry.key_span))
+}
+
+fn each_entry(node: &Node, visit: &mut impl FnMut(&Entry)) {
+    match node.value {
+        Value::Scalar(..) => {}
+        Value::List(items) => items.iter().for_each(|item| each_entry(item, visit)),
+        Value::Map(entries) => entries.iter().for_each(|entry| {
+            visit(entry);
+            each_entry(&entry.value, visit);
+        }),
+    }
+}
+
+/// Those of the `noted` faults whose key is in one of the objects.
+pub fn remaining(noted: &[Fault], objects: &[Object]) -> Vec<Fault> {
+    let by_place: FxHashMap<_, _> =
+        noted.iter().map(|fault| (fault.evidence.span.order(), fault)).collect();
+    let mut faults = Vec::new();
+    for object in objects.iter().filter(|_| !noted.is_empty()) {
+        // kustomize rewrites these from a map of its own, where a repeated key is there once.
+        let annotations = object.node.entries_at("metadata.annotations").as_ptr_range();
+        each_entry(&object.node, &mut |entry| {
+            let is_mended = |fault: &Fault| {
+                fault.kind == FaultKind::Unparsable
+                    && annotations.contains(&std::ptr::from_ref(entry))
+            };
+            let fault = by_place.get(&entry.key_span.order()).filter(|fault| !is_mended(fault));
+            faults.extend(fault.map(|&fault| fault.clone()));
+        });
+    }
+    faults
+}
