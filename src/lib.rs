@@ -8,16 +8,29 @@ pub mod yaml;
 
 pub mod repo;
 
-pub mod glob;
-
 pub mod envsubst;
+pub mod glob;
 
 pub mod kube;
 
 pub mod kustomize;
 
+pub mod deploy;
+
+pub mod change;
+pub mod explain;
+
 pub mod finding;
 
-pub mod fix;
+pub mod rules;
 
+pub mod fix;
 pub mod report;
+
+pub mod config;
+
+pub mod run;
+
+pub mod examples;
+
+pub mod cli;

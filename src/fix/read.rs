@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use granit_parser::{Event, Options, Parser, ScalarStyle, StructureStyle};
+use granit_parser::{Event, ScalarStyle, StructureStyle};
 use rustc_hash::FxHashMap;
 
 use super::layout::{Form, Id, Item, Layout, Locate};
@@ -59,11 +59,7 @@ impl Layer<'_> {
             cursor,
             last_end,
         };
-        let mut options = Options::default();
-        options.block_scalar_eof_without_line_feed = true;
-        options.block_scalar_indent_at_least_one = true;
-        options.bom_inside_document_as_content = true;
-        for next in Parser::new_from_str_with_options(source.text, options) {
+        for next in crate::yaml::events(source.text) {
             let (event, span) = next.ok()?;
             layer.take(event, span.byte_range().unwrap_or(0..0));
         }

@@ -57,6 +57,11 @@ impl Object {
         self.node.entry("kind").map_or(self.node.span.first_line(), Entry::span)
     }
 
+    /// Whether `span` is in the document that declares the object, and not in a patch on it.
+    pub fn is_own(&self, span: Span) -> bool {
+        self.node.span.contains(span)
+    }
+
     pub fn annotation(&self, key: &str) -> Option<&'static Entry> {
         self.node.at("metadata.annotations")?.entry(key)
     }

@@ -17,6 +17,11 @@ pub fn is_known_field(key: &str) -> bool {
     FORMATS.get("kustomization").is_some_and(|format| field(format, key).is_some())
 }
 
+/// The top-level key that an unknown one most likely stands for.
+pub fn nearest_field(key: &str) -> Option<&'static str> {
+    crate::text::nearest(key, FORMATS.entries_at("kustomization").iter().map(|field| field.key))
+}
+
 pub fn is_built_in_plugin(kind: &str) -> bool {
     kind.starts_with(char::is_uppercase) && FORMATS.get(kind).is_some()
 }

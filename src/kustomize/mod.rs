@@ -30,7 +30,7 @@ mod unprintable;
 mod vars;
 
 pub use builder::Builder;
-pub use format::is_known_field;
+pub use format::{is_known_field, nearest_field};
 pub use layer::{MAX_COPIED_BYTES, MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_OBJECTS};
 pub use patch::fragments;
 pub use render::render;

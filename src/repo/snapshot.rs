@@ -67,6 +67,14 @@ impl Snapshot {
         self.follow(path, MAX_LINKS)
     }
 
+    /// The file that a program reads at `path`.
+    pub fn regular_file(&self, path: &str) -> Option<&'static File> {
+        match self.lookup(path) {
+            Lookup::File(file) => Some(file),
+            _ => None,
+        }
+    }
+
     pub fn is_folder(&self, path: &str) -> bool {
         matches!(self.lookup(path), Lookup::Folder(_))
     }

@@ -9,8 +9,9 @@ pub use evidence::Evidence;
 pub use nearest::{is_near, nearest};
 pub use source::{Position, Source, Span};
 
-/// Whether another tool fills in part of this text, so that its final value is unknown here.
+/// Whether another tool fills in or decrypts this text, so that its final value is unknown here.
 pub fn is_templated(text: &str) -> bool {
-    text.contains(['$', '{'])
-        && ["${", "{{", "$(", "$ARGOCD_"].iter().any(|mark| text.contains(mark))
+    text.starts_with("ENC[")
+        || text.contains(['$', '{'])
+            && ["${", "{{", "$(", "$ARGOCD_"].iter().any(|mark| text.contains(mark))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Node;
+use super::{Node, Style, Value};
 use crate::text::Span;
 
 /// Maps offsets in a scalar's text to its file.
@@ -17,7 +17,7 @@ pub(super) struct Alignment {
 
 impl Alignment {
     pub fn new(scalar: &Node) -> Alignment {
-        let marks = align(scalar.text().unwrap_or(""), scalar.span).unwrap_or_default();
+        let marks = align(scalar).unwrap_or_default();
         Alignment { whole: scalar.span, marks }
     }
 
@@ -30,14 +30,12 @@ impl Alignment {
     }
 }
 
-fn align(text: &str, span: Span) -> Option<Vec<(u32, Range<u32>)>> {
+fn align(scalar: &Node) -> Option<Vec<(u32, Range<u32>)>> {
+    let (Value::Scalar(text, style), span) = (scalar.value, scalar.span) else { return None };
     let raw = span.text();
-    let quote = raw.chars().next().filter(|first| {
-        "\"'".contains(*first)
-            && raw.len() > 1
-            && raw.ends_with(*first)
-            && raw.trim() != text.trim()
-    });
+    // A generator's value is a string too, and its span is a whole file that may start with a quote.
+    let is_quoted = style == Style::Quoted && raw.trim() != text.trim();
+    let quote = raw.chars().next().filter(|first| is_quoted && "\"'".contains(*first));
     let mut at = usize::from(quote.is_some());
     let mut marks = Vec::new();
     for (offset, wanted) in text.char_indices().filter(|(_, c)| !c.is_ascii_whitespace()) {
@@ -90,6 +88,7 @@ mod tests {
             "k: 'it''s needle'",
             "k: \"a\\n\\\"q\\\" \\u00e9\\nneedle\"",
             "k: |\r\n  'a'\r\n    needle\r\n",
+            "k: |\n  'a': 'needle'\n  'b': 'c'\n",
             "k: >-\n  a\n  needle\n",
         ] {
             let scalar = parse(Source::new("", yaml)).documents[0].get("k").unwrap();

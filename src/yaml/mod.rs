@@ -8,6 +8,6 @@ mod scalar;
 
 pub use node::{Entry, Node, Style, Value};
 pub use parse::{
-    Duplicate, MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Parsed, parse, parse_inside, table,
+    Duplicate, MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Parsed, events, parse, parse_inside, table,
 };
 pub use scalar::{Reader, Type};

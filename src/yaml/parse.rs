@@ -55,6 +55,15 @@ pub fn parse_inside(scalar: &Node) -> Parsed {
     TreeBuilder::new(|range| alignment.span(range)).run(scalar.text().unwrap_or(""))
 }
 
+/// The parser's events, with the options that follow libyaml, from which Kubernetes' parser descends.
+pub fn events(text: &str) -> Parser<'_, granit_parser::StrInput<'_>> {
+    let mut options = Options::default();
+    options.block_scalar_eof_without_line_feed = true;
+    options.block_scalar_indent_at_least_one = true;
+    options.bom_inside_document_as_content = true;
+    Parser::new_from_str_with_options(text, options)
+}
+
 /// A node's extent with aliases expanded, which bounds the work of any walk over it.
 #[derive(Clone, Copy)]
 struct Extent {
@@ -100,18 +109,12 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
     }
 
     fn run(mut self, text: &'static str) -> Parsed {
-        // These three follow libyaml, from which Kubernetes' parser descends.
-        let mut options = Options::default();
-        options.block_scalar_eof_without_line_feed = true;
-        options.block_scalar_indent_at_least_one = true;
-        options.bom_inside_document_as_content = true;
-        for next in Parser::new_from_str_with_options(text, options) {
+        for next in events(text) {
             let step = match next {
                 Ok((event, span)) => self.take(event, span.byte_range().unwrap_or(0..0), text),
                 Err(error) => {
                     let at = error.marker().byte_offset().unwrap_or(0).min(text.len());
-                    let over_limit =
-                        matches!(error.kind(), ErrorKind::RecursionLimitExceeded { .. });
+                    let over_limit = matches!(error.kind(), ErrorKind::RecursionLimitExceeded);
                     let reason = if over_limit { too_deep() } else { error.info() };
                     Err(ParseError { span: (self.locate)(at..at), reason, over_limit })
                 }

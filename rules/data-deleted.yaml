@@ -1,0 +1,80 @@
+id: data-deleted
+severity: error
+summary: This change has a controller delete an object that holds data.
+params:
+  kinds: [Namespace, PersistentVolumeClaim, PersistentVolume, CustomResourceDefinition, StatefulSet]
+  moreKinds: []
+labels: {setting: because of this, lost: this is deleted, force: because of this, before: it was}
+help: |
+  To keep it, take two commits, since protection counts only once it is live. First annotate it with
+  `kustomize.toolkit.fluxcd.io/prune: disabled` (Flux) or `argocd.argoproj.io/sync-options: Prune=false` (Argo CD).
+  When that has been applied, make this change.
+  If the deletion is meant, add this line to any YAML file in this commit:
+    # gitops-lint: accept {rule} {object} -- why
+cases:
+  - check: {name: deleted, cause: removed, kinds: &kinds [$kinds, $moreKinds]}
+    message: "{object} is no longer in the build, so {deployment} deletes it with all that it holds"
+  - check: {name: deleted, cause: ignored, kinds: *kinds}
+    message: "this pattern takes {object} out of the build, so {deployment} deletes it with all that it holds"
+  - check: {name: deleted, cause: moved, kinds: *kinds}
+    message: "{object} moves to {successor}, and {deployment} deletes it if it happens to run first"
+  - check: {name: deleted, cause: deployment-removed, kinds: *kinds}
+    message: "{object} is removed, renamed or moved, and deleting the old one deletes {lost}"
+    help: |
+      To keep them, take two commits, since protection counts only once it is live. First set
+      `deletionPolicy: Orphan` or `prune: false` (Flux), or remove the resources finalizer (Argo CD; for an
+      ApplicationSet, set `preserveResourcesOnDeletion`). When that has been applied, make this change.
+      If the deletion is meant, add this line to any YAML file in this commit:
+        # gitops-lint: accept {rule} {object} -- why
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check:
+      name: changed
+      forced: true
+      fields: [spec.storageClassName, spec.accessModes, spec.volumeMode]
+      defaults: {volumeMode: Filesystem}
+    message: "`{field}` is immutable and the apply is forced, so {object} is deleted and made anew, empty"
+    help: |
+      To keep the data, copy it to a claim with another name.
+      If the deletion is meant, add this line to any YAML file in this commit:
+        # gitops-lint: accept {rule} {object} -- why
+why: |
+  Pruning follows `prune`, `deletionPolicy`, finalizers and opt-outs as they are in the cluster, which is as
+  the commit before left them. An object is pruned whether its file was deleted, unlisted or ignored. Add your
+  databases' kinds to `moreKinds`.
+examples:
+  flagged:
+    - appliedBy: flux
+      base:
+        claim.yaml: "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: uploads}}"
+      files:
+        web.yaml: "{apiVersion: v1, kind: Service, metadata: {name: web}}"
+    - base:
+        argocd/shop.yaml: |
+          apiVersion: argoproj.io/v1alpha1
+          kind: Application
+          metadata: {name: shop, finalizers: [resources-finalizer.argocd.argoproj.io]}
+          spec: {source: {repoURL: "https://git.example.com/platform.git", path: shop}}
+      files:
+        shop/claim.yaml: "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: uploads}}"
+        argocd/root.yaml: |
+          apiVersion: argoproj.io/v1alpha1
+          kind: Application
+          metadata: {name: root}
+          spec:
+            source: {repoURL: "https://git.example.com/platform.git", path: argocd}
+            syncPolicy: {automated: {prune: true}}
+  clean:
+    - appliedBy: flux
+      base:
+        claim.yaml: |
+          apiVersion: v1
+          kind: PersistentVolumeClaim
+          metadata: {name: uploads, annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}}
+      files:
+        web.yaml: "{apiVersion: v1, kind: Service, metadata: {name: web}}"
+    - appliedBy: flux
+      base:
+        claim.yaml: "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: uploads}}"
+        storage/uploads.yaml: null
+      files:
+        storage/uploads.yaml: "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: uploads}}"

@@ -1,0 +1,28 @@
+id: flux-suspend-false
+severity: warning
+summary: "A committed `suspend: false` undoes `flux suspend`."
+match:
+  group: "*.toolkit.fluxcd.io"
+  except: {kind: HelmRepository, where: {path: spec.type, equals: oci}}
+forbid: {path: spec.suspend, type: [boolean], equals: false, patched: false}
+message: "`suspend: false` in git resumes {object} within one interval of each `flux suspend`"
+help: Remove the field. Off is the default, and a pause made during an incident then holds.
+fix: {remove: field, safe: true}
+why: |
+  With the field in git, the parent Kustomization owns it and writes `false` back on its next run.
+  A patch that sets it is left alone, since it usually lifts a base's `true`.
+examples:
+  flagged:
+    - |
+      apiVersion: kustomize.toolkit.fluxcd.io/v1
+      kind: Kustomization
+      metadata: {name: shop}
+      spec:
+        interval: 10m
+        suspend: false # here
+  clean:
+    - |
+      apiVersion: batch/v1
+      kind: CronJob
+      metadata: {name: report}
+      spec: {suspend: false}

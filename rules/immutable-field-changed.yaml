@@ -1,0 +1,92 @@
+id: immutable-field-changed
+severity: error
+summary: This change edits a field that the API server does not let change.
+message: "`{field}` of {object} cannot change, so the apply fails and holds back the rest of {deployment}"
+help: |
+  Give the object a new name, or have it recreated: annotate it with `kustomize.toolkit.fluxcd.io/force: enabled`
+  (Flux) or `argocd.argoproj.io/sync-options: Force=true,Replace=true` (Argo CD). Or delete it once this is merged:
+    kubectl delete {resource}
+  If that is the plan, add this line to any YAML file in this commit:
+    # gitops-lint: accept {rule} {object} -- why
+labels: {before: it was}
+cases:
+  - match: {group: apps, kind: [Deployment, DaemonSet, ReplicaSet]}
+    check: {name: changed, fields: spec.selector}
+  - match: {group: apps, kind: StatefulSet}
+    check:
+      name: changed
+      fields: [spec.selector, spec.serviceName, spec.podManagementPolicy, spec.volumeClaimTemplates]
+      defaults: {podManagementPolicy: OrderedReady, apiVersion: v1, kind: PersistentVolumeClaim, volumeMode: Filesystem, phase: Pending}
+    help: |
+      Once this is merged, delete the StatefulSet and keep its pods and claims; the controller then makes it anew:
+        kubectl delete {resource} --cascade=orphan
+      If that is the plan, add this line to any YAML file in this commit:
+        # gitops-lint: accept {rule} {object} -- why
+  - match: {group: batch, kind: Job}
+    check:
+      name: changed
+      fields: [spec.template, spec.completions, spec.completionMode]
+      before: {not: {any: [{path: spec.ttlSecondsAfterFinished}, {path: spec.suspend, equals: true}, {path: spec.completionMode, equals: Indexed}]}}
+      defaults: {completions: 1, completionMode: NonIndexed, dnsPolicy: ClusterFirst, terminationGracePeriodSeconds: 30}
+  - match: {group: "", kind: Service}
+    check:
+      name: changed
+      fields: spec.clusterIP
+      before: {not: {path: spec.type, equals: ExternalName}}
+      after: {path: spec.clusterIP, equals: None}
+  - match: {group: "", kind: Service}
+    check: {name: changed, fields: spec.clusterIP, before: &set {path: spec.clusterIP, empty: false}, after: *set}
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, fields: [spec.accessModes, spec.volumeMode], defaults: {volumeMode: Filesystem}}
+    help: &claim |
+      Make a claim with another name and copy the data over. Deleting this one deletes its data.
+      If you have seen to it, add this line to any YAML file in this commit:
+        # gitops-lint: accept {rule} {object} -- why
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, fields: spec.storageClassName, before: &class {path: spec.storageClassName}, after: *class}
+    help: *claim
+  - match: {group: rbac.authorization.k8s.io, kind: [RoleBinding, ClusterRoleBinding]}
+    check: {name: changed, fields: [roleRef.kind, roleRef.name]}
+  - match: {group: storage.k8s.io, kind: StorageClass}
+    check:
+      name: changed
+      fields: [provisioner, parameters, reclaimPolicy, volumeBindingMode]
+      defaults: {reclaimPolicy: Delete, volumeBindingMode: Immediate}
+  - match: {group: "", kind: [ConfigMap, Secret]}
+    check: {name: changed, fields: [data, binaryData, stringData, immutable], before: {path: immutable, equals: true}}
+  - match: {group: "", kind: Secret}
+    check: {name: changed, fields: type, defaults: {type: Opaque}}
+  - match: {group: scheduling.k8s.io, kind: PriorityClass}
+    check: {name: changed, fields: value}
+  - match: {group: networking.k8s.io, kind: IngressClass}
+    check: {name: changed, fields: spec.controller}
+why: |
+  The manifest is valid, and applies to an empty cluster. Against the live object it is refused, and Flux then
+  applies nothing else of that Kustomization. A label added through `commonLabels` is the usual way in. Hooks,
+  forced objects, Jobs that delete themselves and objects whose controller is not known are not reported.
+examples:
+  flagged:
+    - appliedBy: flux
+      base:
+        kustomization.yaml: "resources: [web.yaml]"
+      files:
+        web.yaml: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}}}"
+        kustomization.yaml: |
+          resources: [web.yaml]
+          commonLabels:
+            team: shop # here
+  clean:
+    - appliedBy: flux
+      base:
+        job.yaml: "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate}, spec: {completions: 2}}"
+      files:
+        job.yaml: |
+          apiVersion: batch/v1
+          kind: Job
+          metadata: {name: migrate, annotations: {kustomize.toolkit.fluxcd.io/force: enabled}}
+          spec: {completions: 3}
+    - appliedBy: argocd
+      base:
+        secret.yaml: "{apiVersion: v1, kind: Secret, metadata: {name: web}}"
+      files:
+        secret.yaml: "{apiVersion: v1, kind: Secret, metadata: {name: web}, type: Opaque}"

@@ -1,0 +1,34 @@
+id: kustomize-target-unmatched
+severity: warning
+summary: A patch target, or an `images` or `replicas` entry, hits nothing in any build that uses it.
+help: |
+  The nearest is {nearest}, which differs in its {part}.
+  Did you mean `{suggestion}`?
+  Mend the entry, or remove it.
+labels: {nearest: the nearest}
+cases:
+  - check: {name: missed-aim, kind: patch-target}
+    message: "no object matches {wanted}, so the build succeeds without this patch"
+  - check: {name: missed-aim, kind: image}
+    message: "no container uses the image {wanted}, so this entry changes nothing"
+  - check: {name: missed-aim, kind: replicas}
+    message: "no workload is named {wanted}, so this entry changes nothing"
+why: |
+  kustomize says nothing when a target selects no object. The commit is deployed, and the cluster stays as it
+  was. Builds with an unseen part, such as a remote base, are not judged.
+examples:
+  flagged:
+    - files:
+        web.yaml: "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}}"
+        kustomization.yaml: |
+          resources: [web.yaml]
+          patches:
+            - target: {kind: HorizontalPodAutoscaler, version: v1} # here
+              patch: "[{op: add, path: /spec, value: {maxReplicas: 9}}]"
+          images:
+            - {name: web, newTag: 1.4.0} # here
+  clean:
+    - files:
+        kustomization.yaml: |
+          resources: [https://git.example.com/another.git]
+          images: [{name: web, newTag: 1.4.0}]

@@ -1,0 +1,58 @@
+id: live-object-held
+severity: error
+summary: The live object is ignored or suspended, and git says no such thing.
+message: "the live {object} has `{key}: {value}`, so it does not follow git, and no commit clears that"
+help: |
+  Clear it:
+    kubectl annotate {resource} {key|shell}-
+cases:
+  - match: {appliedBy: [flux, unknown]}
+    check:
+      name: live-only
+      holds:
+        path: metadata.annotations.{"kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa", "fluxcd.controlplane.io/reconcile"}
+        equals: [disabled, Ignore]
+        ignoreCase: true
+  - match: {appliedBy: [flux, unknown]}
+    check:
+      name: live-only
+      holds:
+        path: metadata.labels.{"kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa"}
+        equals: [disabled, Ignore]
+        ignoreCase: true
+    help: |
+      Clear it:
+        kubectl label {resource} {key|shell}-
+  - match: {appliedBy: [flux-v1, unknown]}
+    check: {name: live-only, holds: {path: 'metadata.annotations.{"fluxcd.io/ignore", "flux.weave.works/ignore"}', equals: "true"}}
+  - match: {group: argoproj.io, kind: Application}
+    check:
+      name: live-only
+      holds: {path: metadata.annotations."argocd.argoproj.io/skip-reconcile", equals: ["1", t, T, "true", "True", "TRUE"]}
+  - check: {name: live-only, holds: {path: 'metadata.annotations.{"crossplane.io/paused", "autoscaling.keda.sh/paused"}', equals: "true"}}
+  - match: {group: ["*.toolkit.fluxcd.io", flagger.app, apps, argoproj.io, cluster.x-k8s.io]}
+    check: {name: live-only, holds: {path: "spec.{suspend,paused}", equals: true}}
+    message: "the live {object} has `{key}: true` and git does not, so nothing acts on commits to it"
+    help: |
+      Resume it:
+        kubectl patch {resource} --type=merge -p '{"spec":{"{key}":null}}'
+why: |
+  Someone paused the object during an incident. Flux reads its markers from the live object too, and skips the
+  very apply that would remove them. Needs `--live`.
+examples:
+  flagged:
+    - appliedBy: flux
+      files:
+        web.yaml: "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: shop}} # here"
+      live: |
+        apiVersion: v1
+        kind: Service
+        metadata: {name: web, namespace: shop, annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}}
+  clean:
+    - appliedBy: flux
+      files:
+        web.yaml: "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: shop}}"
+      live: |
+        apiVersion: v1
+        kind: Service
+        metadata: {name: web, namespace: shop, annotations: {fluxcd.io/ignore: "true"}}

@@ -1,0 +1,26 @@
+id: plaintext-secret
+severity: error
+optIn: true
+summary: A Secret's value is committed unencrypted.
+match: {group: "", kind: Secret}
+forbid: {path: "{data,stringData}.*", empty: false, not: {glob: ["ENC[[]*", "*${*"]}}
+message: "anyone who can read the repository can read `{key}` of {object}"
+help: Encrypt it with SOPS, or use a SealedSecret or an ExternalSecret. If it was ever pushed, change the value.
+why: |
+  base64 is no encryption. Values that SOPS has encrypted, and variables, are fine. A finding never shows the value.
+examples:
+  flagged:
+    - |
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: web}
+      stringData:
+        token: not-a-real-one # here
+  clean:
+    - |
+      apiVersion: v1
+      kind: Secret
+      metadata: {name: web}
+      stringData:
+        token: ENC[AES256_GCM,data:AAAA,type:str]
+        region: ${REGION}

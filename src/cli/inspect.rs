@@ -1,0 +1,101 @@
+//! `render`, `why` and `tree`: commands that show the model and judge nothing.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::arguments::{Common, TreeFormat};
+use super::output::{Output, remark};
+use super::workspace::{Loaded, Workspace};
+use crate::deploy::Fleet;
+use crate::explain;
+use crate::kustomize::{self, Builder};
+use crate::repo::Tree;
+
+/// Passes where kustomize would, and nothing is unseen.
+pub fn render(folder: &Path, common: &Common, out: &mut Output) -> Result<bool> {
+    let workspace = Workspace::find(&[folder.to_owned()], common)?;
+    let (snapshot, _) = workspace.repository.snapshots(Tree::Working, None)?;
+    let builder = Builder::new(&snapshot);
+    builder
+        .file_in(&workspace.paths[0])
+        .with_context(|| format!("{} has no kustomization file", folder.display()))?;
+    let build = builder.build(&workspace.paths[0]);
+    for fault in &build.faults {
+        let facts: Vec<_> =
+            fault.evidence.facts.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        remark(&format!("error: {}: {:?} ({})", fault.evidence.span, fault.kind, facts.join(", ")));
+    }
+    build.unseen.iter().for_each(|unseen| {
+        remark(&format!("error: {}: this {} cannot be seen offline", unseen.span, unseen.what))
+    });
+    if build.faults.is_empty() {
+        out.write_all(kustomize::render(build).as_bytes())?;
+    } else {
+        remark(
+            "`gitops-lint check` explains each fault; outside git, `--root` says how far up a build may read",
+        );
+    }
+    Ok(build.faults.is_empty() && build.unseen.is_empty())
+}
+
+pub fn why(file: &Path, common: &Common, out: &mut Output) -> Result<bool> {
+    let workspace = Workspace::find(&[file.to_owned()], common)?;
+    let Loaded { snapshot, setup, .. } = workspace.load(Tree::Working, None)?;
+    let (builder, asked) = (Builder::new(&snapshot), &workspace.paths[0]);
+    let Some(found) = snapshot.file(asked).or(builder.file_in(asked)) else {
+        anyhow::ensure!(
+            file.is_file(),
+            "{} is a folder with no kustomization; name one of its files",
+            file.display()
+        );
+        out.line(&format!("git ignores {asked}, so no commit holds it."))?;
+        return Ok(true);
+    };
+    let lines = explain::why(&Fleet::new(&snapshot, &builder, &setup.hints), found);
+    let place = |line: &explain::Line| line.at.map_or(String::new(), |at| at.to_string());
+    let width = lines.iter().map(|line| place(line).chars().count()).max().unwrap_or(0);
+    for line in &lines {
+        match (line.depth, line.is_obstacle) {
+            (0, _) => out.line(&line.text)?,
+            (_, is_obstacle) => out.line(&format!(
+                "{} {:width$}  {}",
+                if is_obstacle { "✗" } else { " " },
+                place(line),
+                line.text
+            ))?,
+        }
+    }
+    Ok(true)
+}
+
+pub fn tree(path: &Path, format: TreeFormat, common: &Common, out: &mut Output) -> Result<bool> {
+    let Loaded { snapshot, setup, .. } =
+        Workspace::find(&[path.to_owned()], common)?.load(Tree::Working, None)?;
+    let (clusters, unclaimed) =
+        explain::tree(&Fleet::new(&snapshot, &Builder::new(&snapshot), &setup.hints));
+    match format {
+        TreeFormat::Json => writeln!(
+            out,
+            "{:#}",
+            serde_json::json!({"clusters": clusters, "unclaimed": unclaimed})
+        )?,
+        TreeFormat::Mermaid => {
+            explain::mermaid(&clusters).iter().try_for_each(|line| out.line(line))?
+        }
+        TreeFormat::Text => {
+            clusters.iter().flat_map(explain::outline).try_for_each(|line| out.line(&line))?;
+            if !unclaimed.is_empty() {
+                out.line("applied by nothing that is seen here:")?;
+                unclaimed
+                    .iter()
+                    .flat_map(explain::outline)
+                    .try_for_each(|line| out.line(&format!("   {line}")))?;
+            } else if clusters.is_empty() {
+                out.line("No manifests found.")?;
+            }
+        }
+    }
+    Ok(true)
+}

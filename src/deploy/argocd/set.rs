@@ -1,0 +1,54 @@
+//! An ApplicationSet, as a deployment whose objects are the Applications that it generates.
+
+use super::generator::Generator;
+use super::template::Templating;
+use crate::deploy::{Context, Deployment};
+use crate::kube::Object;
+use crate::yaml::{Entry, Node, Reader};
+
+pub(in crate::deploy) fn generate(context: &Context, set: &Object, deployment: &mut Deployment) {
+    let Some(template) = set.node.entry_at("spec.template") else { return };
+    let templating = Templating { is_go: set.node.is_true_at("spec.goTemplate") };
+    let header = [("apiVersion", set.node.text_at("apiVersion")), ("kind", "Application")];
+    let header = header.map(|(key, text)| Entry::new(key, Node::string(text, template.key_span)));
+    let mut shared = Node::map(&header, template.key_span).merged(&template.value);
+    if let Some(namespace) = set.node.entry_at("metadata.namespace") {
+        shared = shared.with_below(&["metadata"], *namespace);
+    }
+    if shared.at("metadata.finalizers").is_none()
+        && !set.node.is_true_at("spec.syncPolicy.preserveResourcesOnDeletion")
+    {
+        let finalizers =
+            Node::list(&[Node::string(super::FINALIZER, template.key_span)], template.key_span);
+        shared = shared.with_below(&["metadata"], Entry::new("finalizers", finalizers));
+    }
+    // The patch is a template of its own, and may replace anything.
+    let patch = set.node.entry_at("spec.templatePatch");
+    if let Some(patch) =
+        patch.filter(|patch| patch.value.text().is_some_and(|text| text.contains("source")))
+    {
+        deployment.cannot_see("template patch", patch.key_span);
+        deployment.fragments.extend(Object::new(shared, Reader::Kubectl));
+        return;
+    }
+    for generator in set.node.items_at("spec.generators") {
+        let own = generator.entries().iter().find_map(|kind| kind.value.at("template"));
+        let template = own.map_or(shared, |own| shared.merged(&without_blanks(own)));
+        let rows = Generator { context, templating, deployment }.rows(generator);
+        let applications = rows.iter().map(|row| templating.fill(&template, row));
+        deployment
+            .objects
+            .extend(applications.filter_map(|node| Object::new(node, Reader::Kubectl)));
+    }
+    if deployment.objects.is_empty() {
+        deployment.fragments.extend(Object::new(shared, Reader::Kubectl));
+    }
+}
+
+/// A generator's template must spell out required fields; the empty ones override nothing.
+fn without_blanks(node: &Node) -> Node {
+    let kept = node.entries().iter().filter(|entry| !entry.value.is_empty());
+    let kept: Vec<_> =
+        kept.map(|entry| Entry { value: without_blanks(&entry.value), ..*entry }).collect();
+    if node.is_map() { Node::map(&kept, node.span) } else { *node }
+}

@@ -1,0 +1,305 @@
+//! Finds each cluster's entry point with no configuration, and gathers what no cluster claims.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::expand::{Entry, expand, is_deployer};
+use super::inventory::{environment_of, is_scaffolding, objects_in};
+use super::{
+    Cluster, Context, Deployment, FaultKind, Fleet, Hints, Inventory, Origin, Tool, argocd, flux,
+};
+use crate::kube::Object;
+use crate::kustomize::{self, Builder, Input, Role};
+use crate::repo::{File, Snapshot, path};
+
+pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hints) -> Fleet<'a> {
+    let inventory = Inventory::of(snapshot);
+    let unclaimed = unclaimed(builder, &inventory, |folder| {
+        !is_scaffolding(snapshot, folder, &hints.asked_about)
+    });
+
+    let sources = flux::Sources::new(snapshot, &unclaimed);
+    let mut entries = flux::entries(snapshot, &unclaimed);
+    let mut claims = flux::claims(&sources, &entries, &unclaimed);
+    claims.extend(unclaimed.iter().flat_map(|unit| &unit.objects).flat_map(argocd::claims));
+    let origin = Origin::infer(snapshot, &hints.repository, &claims);
+    entries.extend(named_entries(hints, &entries));
+
+    let context = Context { snapshot, builder, hints, origin: &origin, sources: &sources };
+    let mut found = Found::default();
+    let trees: Vec<_> = entries.par_iter().map(|entry| expand(&context, entry)).collect();
+    for (entry, tree) in entries.iter().zip(trees) {
+        found.add(entry.name.clone(), None, tree);
+    }
+    let bootstrapped = found.clusters.len();
+    let rest = found.add_other_roots(&context, unclaimed);
+    found.mark_dormant(bootstrapped);
+    let has_v2 = found.deployments.iter().any(|deployment| deployment.tool == Tool::Flux);
+    let flux_v1 = flux::v1_folders(snapshot, &rest, has_v2);
+    for mut unit in rest {
+        if flux_v1.iter().any(|folder| path::below(unit.folder(), folder).is_some()) {
+            unit.tool = Tool::FluxV1;
+        }
+        found.add(unit.name(), Some(unit), Vec::new());
+    }
+    found.finish(snapshot, hints, inventory, origin)
+}
+
+/// Each kustomization that no other lists, and each folder of manifests that none of them reads.
+fn unclaimed(
+    builder: &Builder,
+    inventory: &Inventory,
+    is_meant: impl Fn(&str) -> bool + Sync,
+) -> Vec<Deployment> {
+    let built = |folder: &'static str| {
+        let file = builder.file_in(folder)?;
+        let mut unit =
+            Deployment { folders: vec![(folder, file.start())], ..Deployment::default() };
+        unit.take(builder.build(folder));
+        if file.parsed().documents.first().is_some_and(|top| top.text_at("kind") == "Component") {
+            // What a component's patches hit depends on the build that takes it in.
+            use kustomize::FaultKind::{Invalid, PatchFails, PatchWithoutObject};
+            unit.build_faults
+                .retain(|fault| !matches!(fault.kind, Invalid | PatchFails | PatchWithoutObject));
+            unit.builds.clear();
+            unit.cannot_see("user of a component", file.start());
+        }
+        // A file that does not parse is reported with the inventory, unless it is a template.
+        Some(unit).filter(|_| file.parsed().error.is_none())
+    };
+    let build_all = |folders: Vec<&'static str>| -> Vec<Deployment> {
+        folders
+            .into_par_iter()
+            .with_max_len(1)
+            .filter(|folder| is_meant(folder))
+            .filter_map(built)
+            .collect()
+    };
+    let mut units = build_all(builder.tops());
+    let mut read: FxHashSet<&str> = paths_read(&units).collect();
+    // These are listed only by test data.
+    let others = inventory.kustomizations.iter().filter(|file| !read.contains(file.path));
+    let mut others = build_all(others.map(|file| file.folder()).collect());
+    let listed = others
+        .iter()
+        .flat_map(|unit| &unit.inputs)
+        .filter(|input| input.role == Role::Kustomization && input.listed_at.is_some());
+    let listed: FxHashSet<&str> = listed.map(|input| input.file.folder()).collect();
+    others.retain(|unit| !listed.contains(unit.folder()));
+    read.extend(paths_read(&others));
+    units.extend(others);
+
+    // Files named after different environments are applied to different clusters.
+    let mut loose: BTreeMap<_, Vec<&'static File>> = BTreeMap::new();
+    for &file in inventory
+        .manifests
+        .iter()
+        .filter(|file| !read.contains(file.path) && is_meant(file.folder()))
+    {
+        let holds_deployers = || objects_in(file).iter().any(argocd::is_application);
+        loose
+            .entry((file.folder(), environment_of(file.path).filter(|_| holds_deployers())))
+            .or_default()
+            .push(file);
+    }
+    units.par_extend(loose.into_par_iter().map(|((folder, _), files)| {
+        Deployment {
+            folders: vec![(folder, files[0].start())],
+            objects: files.iter().flat_map(|file| objects_in(file)).collect(),
+            inputs: files
+                .iter()
+                .map(|&file| Input {
+                    file,
+                    role: Role::Resource,
+                    listed_at: None,
+                    through_link: false,
+                })
+                .collect(),
+            ..Deployment::default()
+        }
+    }));
+    units
+}
+
+/// The configuration's entry points that inference did not find.
+fn named_entries(hints: &Hints, known: &[Entry]) -> Vec<Entry> {
+    let entry = |(hint, span): &(super::ClusterHint, _)| {
+        let name = cluster_name(&path::clamp(&hint.path));
+        let root = match hint.controller {
+            Tool::Flux => {
+                flux::bootstrap_kustomization("flux-system", "flux-system", &hint.path, *span)
+            }
+            Tool::ArgoCd => argocd::root_application(&hint.path, *span),
+            Tool::FluxV1 | Tool::Unknown => None,
+        };
+        let is_new = known.iter().all(|entry| entry.name != name);
+        Some(Entry { name, roots: vec![root?], beside: Vec::new() }).filter(|_| is_new)
+    };
+    hints.clusters.iter().filter_map(entry).collect()
+}
+
+pub(super) fn cluster_name(folder: &str) -> String {
+    if folder.is_empty() { "." } else { folder }.to_owned()
+}
+
+#[derive(Default)]
+struct Found {
+    clusters: Vec<Cluster>,
+    names: FxHashSet<String>,
+    deployments: Vec<Deployment>,
+    /// The files that a controller reads.
+    claimed: FxHashSet<&'static str>,
+}
+
+impl Found {
+    /// Adds a cluster. `unit` holds the roots of `tree`, where they do not apply themselves.
+    fn add(&mut self, name: String, unit: Option<Deployment>, tree: Vec<Deployment>) {
+        self.claimed.extend(paths_read(&tree));
+        let unit = unit.and_then(|mut unit| self.trim(&mut unit).then_some(unit));
+        let start = self.deployments.len();
+        let (holder, offset) = (unit.as_ref().map(|_| start), start + usize::from(unit.is_some()));
+        let name = match unit.iter().chain(&tree).find_map(|first| first.inputs.first()) {
+            Some(input) if self.names.contains(&name) => input.file.path.to_owned(),
+            _ => name,
+        };
+        let cluster = self.clusters.len();
+        self.deployments.extend(unit.map(|unit| Deployment { cluster, ..unit }));
+        self.deployments.extend(tree.into_iter().map(|deployment| Deployment {
+            cluster,
+            parent: deployment.parent.map(|at| at + offset).or(holder),
+            ..deployment
+        }));
+        self.names.insert(name.clone());
+        let deployments = start..self.deployments.len();
+        self.clusters.push(Cluster { name, deployments, flux_version: None, dormant: false });
+    }
+
+    /// Takes out of `unit` what a controller applies. Gives whether anything is left.
+    fn trim(&self, unit: &mut Deployment) -> bool {
+        let top = unit
+            .inputs
+            .iter()
+            .find(|input| input.role == Role::Kustomization && input.listed_at.is_none());
+        if let Some(top) = top {
+            return !self.claimed.contains(top.file.path);
+        }
+        unit.inputs.retain(|input| !self.claimed.contains(input.file.path));
+        unit.objects.retain(|object| !self.claimed.contains(object.node.span.path()));
+        !unit.inputs.is_empty()
+    }
+
+    /// Makes a cluster of each unit with deployers that nothing else applies, and gives back the others.
+    ///
+    /// A unit's tree holds the trees of the units that it applies, so the largest come first.
+    fn add_other_roots(
+        &mut self,
+        context: &Context,
+        mut units: Vec<Deployment>,
+    ) -> Vec<Deployment> {
+        units.retain_mut(|unit| self.trim(unit));
+        let deployers =
+            |unit: &Deployment| unit.objects.iter().filter(|object| is_deployer(object)).count();
+        let (roots, mut rest): (Vec<_>, Vec<_>) =
+            units.into_iter().partition(|unit| deployers(unit) > 0);
+        let mut trees: Vec<_> =
+            roots.into_par_iter().map(|unit| (expand(context, &entry_of(&unit)), unit)).collect();
+        trees.sort_by_key(|(tree, _)| Reverse(tree.len()));
+        for (tree, mut unit) in trees {
+            let before = deployers(&unit);
+            match self.trim(&mut unit).then(|| deployers(&unit)) {
+                None => {}
+                Some(0) => rest.push(unit),
+                Some(left) => {
+                    let tree =
+                        if left == before { tree } else { expand(context, &entry_of(&unit)) };
+                    self.add(unit.name(), Some(unit), tree);
+                }
+            }
+        }
+        rest.retain_mut(|unit| self.trim(unit));
+        rest
+    }
+
+    /// Beside bootstrapped clusters, other Flux Kustomizations are live only where clusters are kept.
+    fn mark_dormant(&mut self, bootstrapped: usize) {
+        let (live, others) = self.clusters.split_at_mut(bootstrapped);
+        for cluster in others.iter_mut().filter(|_| bootstrapped > 0) {
+            let members = &mut self.deployments[cluster.deployments.clone()];
+            let home = path::parent(&cluster.name);
+            let is_kept_with_clusters = path::name(home) == "clusters"
+                || live.iter().any(|known| path::parent(&known.name) == home);
+            cluster.dormant =
+                !is_kept_with_clusters && members.iter().all(|member| member.tool != Tool::ArgoCd);
+            if cluster.dormant {
+                members.iter_mut().for_each(|member| member.faults.clear());
+            }
+        }
+    }
+
+    fn finish<'a>(
+        mut self,
+        snapshot: &'a Snapshot,
+        hints: &'a Hints,
+        mut inventory: Inventory,
+        origin: Origin,
+    ) -> Fleet<'a> {
+        for deployment in &mut self.deployments {
+            // A manifest that one `include` leaves out may be another deployment's.
+            let is_claimed = |fault: &super::Fault| {
+                fault.evidence.related.iter().any(|(_, span)| self.claimed.contains(span.path()))
+            };
+            deployment
+                .faults
+                .retain(|fault| fault.kind != FaultKind::IncludeLeavesOut || !is_claimed(fault));
+            flux::add_helm_releases(deployment);
+        }
+        for cluster in &mut self.clusters {
+            cluster.flux_version = flux::version_of(
+                hints,
+                &cluster.name,
+                &self.deployments[cluster.deployments.clone()],
+            );
+        }
+        let judged: FxHashSet<&str> = paths_read(&self.deployments).collect();
+        let is_set_aside = |file: &&File| {
+            !judged.contains(file.path)
+                && is_scaffolding(snapshot, file.folder(), &hints.asked_about)
+        };
+        for shelf in
+            [&mut inventory.manifests, &mut inventory.kustomizations, &mut inventory.broken]
+        {
+            inventory.scaffolding.extend(shelf.extract_if(.., |file| is_set_aside(file)));
+        }
+        Fleet {
+            snapshot,
+            hints,
+            inventory,
+            origin,
+            clusters: self.clusters,
+            deployments: self.deployments,
+        }
+    }
+}
+
+fn entry_of(unit: &Deployment) -> Entry {
+    let leads_back = |object: &&Object| {
+        let named = ["spec.path", "spec.source.path"]
+            .into_iter()
+            .find_map(|field| object.node.at(field)?.text());
+        is_deployer(object)
+            && named
+                .is_some_and(|folder| path::below(unit.folder(), &path::clamp(folder)).is_some())
+    };
+    Entry {
+        name: unit.name(),
+        roots: unit.objects.iter().filter(leads_back).copied().collect(),
+        beside: unit.objects.clone(),
+    }
+}
+
+pub fn paths_read(deployments: &[Deployment]) -> impl Iterator<Item = &'static str> {
+    deployments.iter().flat_map(|deployment| &deployment.inputs).map(|input| input.file.path)
+}

@@ -1,0 +1,98 @@
+//! Follows one cluster's controllers from its entry point down to the last deployment.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::flux::{self, Readiness};
+use super::{Context, Deployment, FaultKind, Tool, argocd};
+use crate::kube::{Id, Object};
+use crate::text::Evidence;
+
+/// How many deployments may stand in a chain, each applying the next.
+const MAX_DEPTH: usize = 32;
+/// How many deployments one cluster may run.
+const MAX_DEPLOYMENTS: usize = 20_000;
+
+/// Where a cluster's controllers start.
+pub(super) struct Entry {
+    pub name: String,
+    /// Deployers that apply themselves, or that nothing in git applies.
+    pub roots: Vec<Object>,
+    /// The objects beside them, as far as they are known before anything is applied.
+    pub beside: Vec<Object>,
+}
+
+#[derive(Clone, Copy)]
+struct Pending {
+    spec: Object,
+    parent: Option<usize>,
+    /// The cluster that holds `spec`; empty for the entry point's.
+    home: &'static str,
+    depth: usize,
+}
+
+pub(super) fn is_deployer(object: &Object) -> bool {
+    flux::is_kustomization(object) || argocd::is_application(object) || argocd::is_set(object)
+}
+
+/// The cluster's deployments, with `parent` counted from the first of them.
+pub(super) fn expand(context: &Context, entry: &Entry) -> Vec<Deployment> {
+    let mut cluster = flux::ClusterState::new(context.hints, &entry.name);
+    cluster.learn(&entry.beside);
+    let mut deployments: Vec<Deployment> = Vec::new();
+    let mut seen: FxHashSet<(&str, Id)> = FxHashSet::default();
+    // A root may apply the deployers beside it, and patch them on the way; so those come second.
+    for seeds in [&entry.roots, &entry.beside] {
+        let seeds = seeds.iter().filter(|spec| is_deployer(spec) && seen.insert(("", spec.id)));
+        let mut queue: Vec<_> =
+            seeds.map(|&spec| Pending { spec, parent: None, home: "", depth: 0 }).collect();
+        while !queue.is_empty() {
+            let readiness = |next: &Pending| cluster.readiness(&next.spec);
+            let best = queue.iter().map(readiness).max().unwrap_or(Readiness::Ready);
+            let (ready, waiting): (Vec<_>, _) =
+                queue.into_iter().partition(|next| readiness(next) == best);
+            queue = waiting;
+            let made: Vec<_> =
+                ready.par_iter().map(|next| deploy(context, &cluster, next)).collect();
+            for (mut deployment, Pending { depth, spec, .. }) in made.into_iter().zip(ready) {
+                cluster.learn(&deployment.objects);
+                let (parent, home) = (Some(deployments.len()), deployment.destination);
+                let children = deployment
+                    .objects
+                    .iter()
+                    .filter(|spec| is_deployer(spec) && seen.insert((home, spec.id)));
+                let children: Vec<_> = children
+                    .map(|&spec| Pending { spec, parent, home, depth: depth + 1 })
+                    .collect();
+                if children.is_empty() || depth < MAX_DEPTH && seen.len() <= MAX_DEPLOYMENTS {
+                    queue.extend(children);
+                } else {
+                    let reason = format!(
+                        "deployments nest deeper than {MAX_DEPTH} or number over {MAX_DEPLOYMENTS}"
+                    );
+                    deployment.fault(
+                        FaultKind::TooLarge,
+                        Evidence::at(spec.span()).with("reason", reason),
+                    );
+                }
+                deployments.push(deployment);
+            }
+        }
+    }
+    deployments
+}
+
+fn deploy(context: &Context, cluster: &flux::ClusterState, next: &Pending) -> Deployment {
+    let tool = if flux::is_kustomization(&next.spec) { Tool::Flux } else { Tool::ArgoCd };
+    let mut deployment = Deployment {
+        parent: next.parent,
+        destination: next.home,
+        ..Deployment::declared_by(tool, next.spec)
+    };
+    match tool {
+        Tool::Flux => flux::deploy(context, cluster, &next.spec, &mut deployment),
+        _ if argocd::is_set(&next.spec) => argocd::generate(context, &next.spec, &mut deployment),
+        _ => argocd::deploy(context, &next.spec, &mut deployment),
+    }
+    deployment
+}

@@ -1,0 +1,54 @@
+//! What goes wrong on the way from a controller's object to the objects that it applies.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text::Evidence;
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// Always has the fact `deployment`.
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FaultKind {
+    /// The path is no folder. Facts: `path`, perhaps `suggestion`.
+    PathMissing,
+    /// An ignore pattern hides what the build needs. Facts: `path`. Related: `needed`.
+    InputIgnored,
+    /// Flux's default exclusions hide what the build needs. Facts: `path`, `pattern`.
+    InputExcludedByDefault,
+    /// The build needs a symbolic link, which no artifact holds. Facts: `path`.
+    InputIsLink,
+    /// Flux drops a key of the entry kustomization. Facts: `key`, perhaps `suggestion`.
+    KeyDropped,
+    /// No variable has this name. Facts: `variable`, perhaps `suggestion`. Related: `substitution`.
+    VariableUndefined,
+    /// Flux cannot parse an expression. Facts: `value`. Related: `substitution`.
+    VariableSyntax,
+    /// A variable's name is not one that Flux accepts. Facts: `key`.
+    VariableName,
+    /// A SOPS-encrypted object meets no decryption. Facts: `object`. Related: `deployment`.
+    NotDecrypted,
+    /// A Helm value file does not exist. Facts: `path`, perhaps `suggestion`.
+    ValueFileMissing,
+    /// A `directory` block keeps kustomize from running. Facts: `path`. Related: `kustomization`.
+    KustomizeSwitchedOff,
+    /// An `include` misses a manifest that it was meant for. Facts: `path`, perhaps `suggestion`.
+    /// Related: `manifest`.
+    IncludeLeavesOut,
+    /// A commit to a build's input refreshes nothing. Facts: `path`, `entry`. Related: `needed`.
+    OutsideGeneratePaths,
+    /// The deployment is past one of our limits. Facts: `reason`.
+    TooLarge,
+}
+
+impl FaultKind {
+    pub fn stops_the_apply(self) -> bool {
+        use FaultKind::*;
+        !matches!(self, KeyDropped | VariableUndefined | IncludeLeavesOut | OutsideGeneratePaths)
+    }
+}

@@ -1,0 +1,254 @@
+//! What a Flux source holds of this repository.
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use super::ignore::{IgnoreLine, sourceignore_lines, spec_ignore_lines};
+use super::{ClusterState, SOURCE_GROUP, is_kustomization, target_of};
+use crate::deploy::expand::Entry;
+use crate::deploy::origin::Claim;
+use crate::deploy::{Context, Deployment, Origin};
+use crate::glob::IgnorePattern;
+use crate::kube::{Id, Object};
+use crate::repo::{Snapshot, path};
+use crate::text::{Span, arena};
+use crate::yaml::Node;
+
+/// Our own field, on the source that stands for a FluxInstance's: the folder that CI pushes.
+pub(super) const ROOT_FIELD: &str = "pushedFolder";
+
+/// Left out of every artifact whose source has no pattern of its own.
+static DEFAULT_EXCLUSIONS: LazyLock<Vec<(&str, IgnorePattern)>> = LazyLock::new(|| {
+    let lines = "*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .github/ .circleci/ .travis.yml \
+        .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml \
+        .goreleaser.yml .sops.yaml .flux.yaml";
+    lines
+        .split_whitespace()
+        .filter_map(|line| Some((line, IgnorePattern::parse(line, "")?)))
+        .collect()
+});
+
+#[derive(Clone, Default)]
+pub struct Artifact {
+    /// The folder of this repository that is its top.
+    pub root: &'static str,
+    ignore: Arc<[IgnoreLine]>,
+    /// A Bucket has no default exclusions.
+    keeps_all: bool,
+    /// Where set, it holds only the paths with one of these prefixes.
+    only: Option<(Vec<String>, Span)>,
+    /// Where it takes in other repositories, whose files are not here.
+    pub includes: Option<Span>,
+    /// Its source is made outside git, so that only its paths say that it is this repository.
+    pub is_guess: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hidden {
+    /// By an ignore pattern, a sparse checkout or a generator's list of copies.
+    At(Span),
+    ByDefault(&'static str),
+}
+
+impl Artifact {
+    pub fn hides(&self, place: &str, is_folder: bool) -> Option<Hidden> {
+        if let Some((prefixes, span)) = &self.only {
+            let is_kept = |prefix: &String| {
+                place.starts_with(prefix) || is_folder && path::below(prefix, place).is_some()
+            };
+            if !prefixes.iter().any(is_kept) {
+                return Some(Hidden::At(*span));
+            }
+        }
+        if self.ignore.is_empty() && !self.keeps_all {
+            let found =
+                DEFAULT_EXCLUSIONS.iter().find(|(_, pattern)| pattern.matches(place, is_folder));
+            return found.map(|(line, _)| Hidden::ByDefault(line));
+        }
+        let last = self.ignore.iter().rfind(|line| line.pattern.matches(place, is_folder))?;
+        (!last.pattern.is_negated()).then_some(Hidden::At(last.span))
+    }
+
+    /// A folder that is ignored still exists if a file in it is let back in.
+    pub fn hides_folder(&self, snapshot: &Snapshot, folder: &str) -> Option<Hidden> {
+        let is_empty =
+            || snapshot.below(folder).iter().all(|file| self.hides(file.path, false).is_some());
+        self.hides(folder, true).filter(|_| !folder.is_empty() && is_empty())
+    }
+}
+
+/// The repository's sources by kind and name, whatever cluster they are in, and its ignore files.
+pub(in crate::deploy) struct Sources {
+    by_name: FxHashMap<(&'static str, &'static str), Vec<Object>>,
+    sourceignore: Arc<[IgnoreLine]>,
+}
+
+impl Sources {
+    pub fn new(snapshot: &Snapshot, units: &[Deployment]) -> Sources {
+        let mut by_name: FxHashMap<_, Vec<Object>> = FxHashMap::default();
+        for source in units
+            .iter()
+            .flat_map(|unit| &unit.objects)
+            .filter(|object| object.id.group == SOURCE_GROUP)
+        {
+            let known = by_name.entry((source.id.kind, source.id.name)).or_default();
+            if !known.iter().any(|other| address(other) == address(source)) {
+                known.push(*source);
+            }
+        }
+        Sources { by_name, sourceignore: sourceignore_lines(snapshot).into() }
+    }
+
+    /// The source that a reference means wherever it is used: all of that name agree.
+    fn only(&self, id: Id) -> Option<&Object> {
+        self.by_name.get(&(id.kind, id.name)).filter(|all| all.len() == 1)?.first()
+    }
+}
+
+/// A source's URL and the revision that it follows.
+fn address(source: &Object) -> (&'static str, &'static str) {
+    let field = |name| source.node.at("spec.ref").and_then(|reference| reference.at(name)?.text());
+    let revision = match source.id.kind {
+        "GitRepository"
+            if ["commit", "semver", "tag"].into_iter().any(|pin| field(pin).is_some()) =>
+        {
+            Some("refs/pinned")
+        }
+        "GitRepository" => field("name").or(field("branch")),
+        _ if field("digest").or(field("semver")).is_some() => Some("refs/pinned"),
+        _ => field("tag").filter(|tag| *tag != "latest"),
+    };
+    (
+        source
+            .node
+            .at("spec.url")
+            .or(source.node.at("spec.bucketName"))
+            .and_then(Node::text)
+            .unwrap_or(""),
+        revision.unwrap_or(""),
+    )
+}
+
+pub fn is_this_tree(origin: &Origin, source: &Object) -> bool {
+    let (url, revision) = address(source);
+    origin.locate(url, revision).is_ok()
+}
+
+/// Stands for the URL of a source that is made outside git.
+fn placeholder_url(source: Id) -> String {
+    format!("{}/{}", source.kind, source.name)
+}
+
+pub(in crate::deploy) fn claims(
+    sources: &Sources,
+    entries: &[Entry],
+    units: &[Deployment],
+) -> Vec<Claim> {
+    let claim = |spec: &Object, beside: &[Object], is_entry| {
+        let id = target_of(spec, spec.node.at("spec.sourceRef")?, SOURCE_GROUP);
+        let source = beside.iter().find(|object| object.id == id).or(sources.only(id));
+        let (url, revision) =
+            source.map(address).map_or((placeholder_url(id), ""), |(url, at)| (url.into(), at));
+        Some(Claim {
+            url,
+            revision,
+            folder: path::clamp(spec.node.text_at("spec.path")),
+            file: spec.span().path(),
+            is_entry,
+        })
+    };
+    let roots = entries
+        .iter()
+        .flat_map(|entry| entry.roots.iter().filter_map(|root| claim(root, &entry.beside, true)));
+    let others =
+        units.iter().flat_map(|unit| &unit.objects).filter(|object| is_kustomization(object));
+    roots.chain(others.filter_map(|spec| claim(spec, &[], false))).collect()
+}
+
+/// The source that `reference` names and its artifact, or what keeps that from being seen.
+pub(super) fn resolve(
+    context: &Context,
+    cluster: &ClusterState,
+    holder: &Object,
+    reference: &Node,
+) -> (Option<Object>, Result<Artifact, &'static str>) {
+    let id = target_of(holder, reference, SOURCE_GROUP);
+    if let Some((generator, item)) = cluster.generator_of(id) {
+        return generated(context, cluster, generator, item)
+            .unwrap_or((None, Err("generated artifact")));
+    }
+    let sourceignore = context.sources.sourceignore.clone();
+    let Some(source) = cluster.find(id).or(context.sources.only(id)) else {
+        let is_known =
+            id.name == "flux-system" || context.origin.is_this_repository(&placeholder_url(id));
+        return (
+            None,
+            Ok(Artifact { ignore: sourceignore, is_guess: !is_known, ..Artifact::default() }),
+        );
+    };
+    let (url, revision) = address(source);
+    let artifact = context.origin.locate(url, revision).map(|()| {
+        let root = source.node.text_at(ROOT_FIELD);
+        let mut ignore = sourceignore;
+        if !root.is_empty() || source.node.at("spec.ignore").is_some() {
+            let inside = ignore.iter().filter(|line| path::below(line.folder, root).is_some());
+            ignore = inside.cloned().chain(spec_ignore_lines(source, root)).collect();
+        }
+        let sparse =
+            source.node.entry_at("spec.sparseCheckout").filter(|entry| !entry.value.is_empty());
+        let prefixes =
+            |list: Node| list.items().iter().filter_map(Node::text).map(path::clamp).collect();
+        let only = sparse.map(|entry| (prefixes(entry.value), entry.key_span));
+        if only.is_some() {
+            // The top folder's files are not checked out, its `.sourceignore` among them.
+            ignore =
+                ignore.iter().filter(|line| line.span.path() != ".sourceignore").cloned().collect();
+        }
+        let includes = source.node.entry_at("spec.include").map(|entry| entry.key_span);
+        Artifact { root, ignore, keeps_all: id.kind == "Bucket", only, includes, is_guess: false }
+    });
+    (Some(*source), artifact)
+}
+
+/// An ArtifactGenerator's artifact, where it copies whole folders of one source and keeps their layout.
+fn generated(
+    context: &Context,
+    cluster: &ClusterState,
+    generator: &Object,
+    item: &Node,
+) -> Option<(Option<Object>, Result<Artifact, &'static str>)> {
+    let copies = item.entry("copy")?;
+    let (mut shared, mut prefixes) = (None, Vec::new());
+    for copy in copies.value.items() {
+        let (alias, from) = copy.text_at("from").strip_prefix('@')?.split_once('/')?;
+        let to = path::clamp(copy.text_at("to").strip_prefix("@artifact")?);
+        let (from, to) = match from.strip_suffix("**") {
+            Some(folder) => (path::clamp(folder), to),
+            None => (path::clamp(from), path::child(&to, path::name(&path::clamp(from)))),
+        };
+        let root = path::clamp(
+            from.strip_suffix(&to)
+                .filter(|root| to.is_empty() || root.is_empty() || root.ends_with('/'))?,
+        );
+        let is_plain = context.snapshot.is_folder(&from)
+            && copy.at("exclude").is_none()
+            && copy.at("strategy").is_none();
+        if !is_plain || *shared.get_or_insert((alias, root.clone())) != (alias, root) {
+            return None;
+        }
+        prefixes.push(path::child(&from, ""));
+    }
+    let (alias, root) = shared?;
+    let reference = generator
+        .node
+        .items_at("spec.sources")
+        .iter()
+        .find(|source| source.text_at("alias") == alias)?;
+    if reference.text_at("kind") == "ExternalArtifact" {
+        return None;
+    }
+    let (source, artifact) = resolve(context, cluster, generator, reference);
+    let only = Some((prefixes, copies.key_span));
+    Some((source, artifact.map(|artifact| Artifact { root: arena::text(&root), only, ..artifact })))
+}

@@ -1,0 +1,50 @@
+//! The lines of `.sourceignore` files and of a source's `spec.ignore`.
+
+use crate::glob::IgnorePattern;
+use crate::kube::Object;
+use crate::repo::{FileKind, Snapshot};
+use crate::text::Span;
+
+#[derive(Clone)]
+pub struct IgnoreLine {
+    pub pattern: IgnorePattern,
+    pub text: &'static str,
+    /// The folder that it is scoped to.
+    pub folder: &'static str,
+    pub span: Span,
+}
+
+/// The lines of every `.sourceignore`, in rising priority.
+pub fn sourceignore_lines(snapshot: &Snapshot) -> Vec<IgnoreLine> {
+    let files = snapshot
+        .files()
+        .iter()
+        .filter(|file| file.kind == FileKind::Regular && file.path.ends_with(".sourceignore"));
+    let mut files: Vec<_> = files.filter(|file| file.name() == ".sourceignore").collect();
+    files.sort_by_key(|file| file.folder().split('/').collect::<Vec<_>>());
+    let sources = files.into_iter().filter_map(|file| Some((file.folder(), file.source().ok()?)));
+    sources
+        .flat_map(|(folder, source)| lines(source.text, folder, move |line| source.span_of(line)))
+        .collect()
+}
+
+pub fn spec_ignore_lines(source: &Object, root: &'static str) -> Vec<IgnoreLine> {
+    let Some(node) = source.node.at("spec.ignore") else { return Vec::new() };
+    let (text, locate) = (node.text().unwrap_or(""), node.locator());
+    lines(text, root, |line| {
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        locate(start..start + line.len())
+    })
+    .collect()
+}
+
+fn lines(
+    text: &'static str,
+    folder: &'static str,
+    locate: impl Fn(&str) -> Span,
+) -> impl Iterator<Item = IgnoreLine> {
+    text.lines().filter_map(move |line| {
+        let pattern = IgnorePattern::parse(line, folder)?;
+        Some(IgnoreLine { pattern, text: line.trim_end(), folder, span: locate(line.trim_end()) })
+    })
+}

@@ -1,0 +1,57 @@
+//! What the configuration tells us where inference is not enough.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Tool;
+use crate::glob::Glob;
+use crate::kube::Id;
+use crate::text::Span;
+
+#[derive(Clone, Default)]
+pub struct Hints {
+    pub repository: RepositoryHint,
+    /// Each with the place that names it.
+    pub clusters: Vec<(ClusterHint, Span)>,
+    /// Objects that are made outside git.
+    pub external: Vec<Glob>,
+    /// Paths that the user asked about, which are judged even if they look like test data.
+    pub asked_about: Vec<String>,
+}
+
+impl Hints {
+    pub fn is_external(&self, id: Id) -> bool {
+        self.external.iter().any(|glob| glob.matches(&id.to_string()))
+    }
+}
+
+/// How sources refer to this repository.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct RepositoryHint {
+    /// URLs of this repository, beside its git remotes.
+    pub urls: Vec<String>,
+    /// Branches that the checked tree is merged into, beside `main` and `master`.
+    pub branches: Vec<String>,
+}
+
+/// A cluster's entry point.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ClusterHint {
+    /// The folder that the cluster's controller syncs first.
+    pub path: String,
+    /// What syncs it.
+    #[serde(default = "flux")]
+    pub controller: Tool,
+    /// Every postBuild variable that comes from outside git. Once set, any other is undefined.
+    pub variables: Option<BTreeMap<String, String>>,
+    /// The Flux release that the cluster runs, such as `2.7`.
+    pub flux_version: Option<String>,
+}
+
+fn flux() -> Tool {
+    Tool::Flux
+}

@@ -1,0 +1,217 @@
+//! Sorts a repository's files into manifests and everything else.
+
+use rayon::prelude::*;
+
+use crate::kube::{self, Object};
+use crate::kustomize::FILE_NAMES;
+use crate::repo::{File, FileKind, Snapshot, path};
+use crate::yaml::Reader;
+
+/// API groups of files that look like manifests but configure a tool.
+const TOOL_GROUPS: &[&str] = &[
+    "backstage.io",
+    "scaffolder.backstage.io",
+    "builtin",
+    "chainsaw.kyverno.io",
+    "cli.kyverno.io",
+    "eksctl.io",
+    "k3d.io",
+    "kind.x-k8s.io",
+    "kpt.dev",
+    "kubeadm.k8s.io",
+    "kustomize.config.k8s.io",
+    "kuttl.dev",
+    "skaffold",
+    "viaduct.ai",
+];
+
+/// Folders whose content was never meant for a cluster, unless a controller points at it.
+const SCAFFOLD_FOLDERS: &[&str] = &[
+    "testdata",
+    "test-data",
+    "test_data",
+    "tests",
+    "fixtures",
+    "__fixtures__",
+    "__snapshots__",
+    "e2e",
+    ".chainsaw-test",
+    ".kyverno-test",
+    "template",
+    "templates",
+    "_template",
+    "_templates",
+    "skeleton",
+    "scaffold",
+    "node_modules",
+];
+
+/// Words that name an environment.
+const ENVIRONMENTS: &[&str] = &[
+    "dev",
+    "development",
+    "test",
+    "qa",
+    "uat",
+    "stage",
+    "staging",
+    "stg",
+    "preprod",
+    "prod",
+    "production",
+    "prd",
+];
+
+#[derive(Default)]
+pub struct Inventory {
+    /// Files that hold objects.
+    pub manifests: Vec<&'static File>,
+    pub kustomizations: Vec<&'static File>,
+    /// Files that may be manifests, and do not parse.
+    pub broken: Vec<&'static File>,
+    /// Files that git-crypt has not unlocked.
+    pub locked: Vec<&'static File>,
+    /// Test data and templates, taken off the shelves above since no controller reads them.
+    pub scaffolding: Vec<&'static File>,
+}
+
+impl Inventory {
+    pub(super) fn of(snapshot: &Snapshot) -> Inventory {
+        type Shelf = fn(&mut Inventory) -> &mut Vec<&'static File>;
+        let shelve = |&file: &&'static File| -> Option<(Shelf, &'static File)> {
+            let shelf: Shelf = match classify(snapshot, file)? {
+                Class::Manifest => |all| &mut all.manifests,
+                Class::Kustomization => |all| &mut all.kustomizations,
+                Class::Broken => |all| &mut all.broken,
+                Class::Locked => |all| &mut all.locked,
+            };
+            Some((shelf, file))
+        };
+        let shelved: Vec<_> =
+            snapshot.files().par_iter().with_max_len(16).filter_map(shelve).collect();
+        let mut inventory = Inventory::default();
+        shelved.into_iter().for_each(|(shelf, file)| shelf(&mut inventory).push(file));
+        inventory
+    }
+}
+
+enum Class {
+    Manifest,
+    Kustomization,
+    Broken,
+    Locked,
+}
+
+fn classify(snapshot: &Snapshot, file: &'static File) -> Option<Class> {
+    let is_kustomization = FILE_NAMES.contains(&file.name());
+    let is_yaml = is_kustomization || path::is_yaml(file.path);
+    if file.kind != FileKind::Regular || is_in_chart_templates(snapshot, file.path) {
+        return None;
+    }
+    if !is_yaml && !file.path.ends_with(".json") {
+        // A folder that could not be listed stands in the snapshot as such a file.
+        return file.read_failure().map(|_| Class::Broken);
+    }
+    let Ok(source) = file.source() else { return Some(Class::Broken) };
+    if file.is_locked() {
+        return Some(Class::Locked);
+    }
+    let text = source.text;
+    let is_binary = is_yaml && text.contains('\0');
+    if !(is_kustomization || is_binary || text.contains("apiVersion") && text.contains("kind")) {
+        return None;
+    }
+    match &file.parsed().error {
+        _ if is_binary => Some(Class::Broken),
+        Some(_) if is_template(text) => None,
+        Some(_) => (is_kustomization || has_object_header(text)).then_some(Class::Broken),
+        None if is_kustomization => Some(Class::Kustomization),
+        None => (!objects_in(file).is_empty()).then_some(Class::Manifest),
+    }
+}
+
+/// The objects of a file as written.
+pub fn objects_in(file: &'static File) -> Vec<Object> {
+    let mut objects = Vec::new();
+    for document in &file.parsed().documents {
+        kube::flatten_lists(document, &mut |node| {
+            let version = node.text_at("apiVersion");
+            let is_for_a_tool = TOOL_GROUPS.contains(&version.split('/').next().unwrap_or(""));
+            if !version.is_empty() && !is_for_a_tool {
+                objects.extend(Object::new(*node, Reader::Kubectl));
+            }
+        });
+    }
+    objects
+}
+
+fn is_in_chart_templates(snapshot: &Snapshot, file: &str) -> bool {
+    let is_chart = |folder| snapshot.file(&path::child(folder, "Chart.yaml")).is_some();
+    file.contains("templates/")
+        && path::ancestors(file)
+            .any(|folder| path::name(folder) == "templates" && is_chart(path::parent(folder)))
+}
+
+/// Whether a line or a value starts with a directive of Go, Jinja, ERB or Terraform templates.
+fn is_template(text: &str) -> bool {
+    let starts_directive = |part: &str| {
+        let part = part.trim_start_matches([' ', '\t', '-']);
+        ["{{", "{%", "<%", "%{", "#%"].iter().any(|mark| part.starts_with(mark))
+    };
+    let is_directive = |line: &str| {
+        starts_directive(line)
+            || line.trim_start().starts_with("${")
+            || line.split_once(": ").is_some_and(|(_, value)| starts_directive(value))
+    };
+    // The text of a block scalar, such as an alert's description, is no directive.
+    let mut block_indent = None;
+    text.lines().filter(|line| !line.trim().is_empty()).any(|line| {
+        let indent = line.len() - line.trim_start().len();
+        if block_indent.is_some_and(|outer| indent > outer) {
+            return false;
+        }
+        let header = line.trim_end().trim_end_matches(['-', '+']);
+        block_indent = (header.ends_with(" |") || header.ends_with(" >")).then_some(indent);
+        is_directive(line)
+    })
+}
+
+/// Whether `apiVersion` and `kind` stand at the top level, and not inside some other document.
+fn has_object_header(text: &str) -> bool {
+    let is_json = text.trim_start().starts_with('{');
+    let starts = |key: &str| {
+        text.lines().any(|line| {
+            let line = if is_json { line.trim_start_matches([' ', '\t', '{']) } else { line };
+            line.trim_start_matches('"')
+                .strip_prefix(key)
+                .is_some_and(|rest| rest.starts_with([':', '"', ' ']))
+        })
+    };
+    starts("apiVersion") && (starts("kind") || starts("metadata"))
+        || starts("kind") && starts("metadata")
+}
+
+/// Whether `place` is test data or scaffolding, and not what the user asked about.
+pub(super) fn is_scaffolding(snapshot: &Snapshot, place: &str, asked_about: &[String]) -> bool {
+    let is_scaffold = |folder: &str| match path::name(folder) {
+        // Beside `prod` or `staging`, `test` is an environment.
+        "test" => {
+            let siblings = snapshot.children(path::parent(folder));
+            let is_overlay = ["overlays", "clusters", "envs", "environments"]
+                .contains(&path::name(path::parent(folder)));
+            !is_overlay
+                && !siblings.iter().any(|other| *other != folder && environment_of(other).is_some())
+        }
+        name => SCAFFOLD_FOLDERS.contains(&name) || name.contains("{{"),
+    };
+    let is_asked_about =
+        |folder| asked_about.iter().any(|asked| path::below(asked, folder).is_some());
+    std::iter::once(place)
+        .chain(path::ancestors(place))
+        .any(|folder| is_scaffold(folder) && !is_asked_about(folder))
+}
+
+/// The environment that a file or folder is named after.
+pub(super) fn environment_of(file: &str) -> Option<&str> {
+    path::name(file).split(['-', '_', '.']).find(|word| ENVIRONMENTS.contains(word))
+}

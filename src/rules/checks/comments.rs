@@ -1,0 +1,172 @@
+//! Applies `gitops-lint:` comments to hits, and finds those that do nothing.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Hit;
+use crate::repo::{File, path};
+use crate::rules::comments::{Comment, Reach};
+use crate::rules::{ActiveRule, Catalog, World};
+use crate::text::{Evidence, Span, nearest};
+
+pub(in crate::rules) struct Suppressions {
+    /// By the start of their file, in order.
+    by_file: FxHashMap<Span, Vec<Comment>>,
+    /// The `accept` comments that the change adds.
+    accepts: Vec<Comment>,
+    /// The rule ids that allowed something.
+    used: FxHashSet<Span>,
+    known: Vec<&'static str>,
+    /// The rules that would have found whatever there is to find.
+    thorough: FxHashSet<&'static str>,
+    /// The rules about a change or a cluster dump, which `accept` is for.
+    comparing: FxHashSet<&'static str>,
+    /// The files of builds that fail, in which anything may go unnoticed.
+    half_seen: FxHashSet<&'static str>,
+}
+
+fn comments_of(file: &File) -> Vec<Comment> {
+    file.source().map_or(Vec::new(), Comment::all_in)
+}
+
+impl Suppressions {
+    pub fn read(world: &World, rules: &[ActiveRule], catalog: &Catalog) -> Suppressions {
+        let others =
+            world.fleet.snapshot.files().iter().filter(|file| file.path.ends_with(".sourceignore"));
+        let files: Vec<&File> = world.files().iter().chain(others).copied().collect();
+        let mut comments: Vec<_> = files.par_iter().map(|file| comments_of(file)).collect();
+        comments.extend(world.excludes.first().map(|pattern| Comment::all_in(pattern.span.source)));
+        let by_file = comments
+            .into_iter()
+            .filter_map(|comments| Some((comments.first()?.span.source.start(), comments)))
+            .collect();
+
+        let compares = |active: &&ActiveRule| {
+            active.variants[0]
+                .cases
+                .iter()
+                .any(|case| case.check.as_ref().is_some_and(|check| check.needs_comparison()))
+        };
+        let (comparing, thorough): (Vec<_>, Vec<_>) = rules.iter().partition(compares);
+        let ids = |rules: Vec<&ActiveRule>| rules.iter().map(|active| active.rule.id()).collect();
+        let failing = world.fleet.deployments.iter().filter(|deployment| deployment.fails());
+        let half_seen = failing
+            .flat_map(|deployment| &deployment.inputs)
+            .map(|input| input.file.path)
+            .collect();
+        let (accepts, used, known) =
+            (new_accepts(world), FxHashSet::default(), catalog.ids().collect());
+        Suppressions {
+            by_file,
+            accepts,
+            used,
+            known,
+            thorough: ids(thorough),
+            comparing: ids(comparing),
+            half_seen,
+        }
+    }
+
+    pub fn allow(&mut self, rule: &str, hit: &Hit) -> bool {
+        let (at, object) =
+            (hit.evidence.span, hit.subject.map(|subject| subject.applied.object.id));
+        let in_file = self
+            .by_file
+            .get(&at.source.start())
+            .into_iter()
+            .flatten()
+            .filter(|comment| !matches!(comment.reach, Some(Reach::Objects(_))));
+        let accepts = self.accepts.iter().filter(|_| self.comparing.contains(rule));
+        let naming = in_file.chain(accepts).filter_map(|comment| {
+            Some((comment, *comment.rules.iter().find(|named| named.text() == rule)?))
+        });
+        let mut is_allowed = false;
+        for (_, named) in
+            naming.filter(|(comment, _)| comment.covers(at, object) && !comment.has_expired())
+        {
+            self.used.insert(named);
+            is_allowed = true;
+        }
+        is_allowed
+    }
+}
+
+/// One that the base commit has too has had its turn.
+fn new_accepts(world: &World) -> Vec<Comment> {
+    let Some(change) = world.change else { return Vec::new() };
+    let changed = change.after.snapshot.changed_from(change.before.snapshot);
+    let accepts = |snapshot: &crate::repo::Snapshot| -> Vec<Comment> {
+        let files = changed
+            .iter()
+            .filter(|name| path::is_yaml(name) || name.ends_with(".sourceignore"))
+            .filter_map(|name| snapshot.file(name));
+        files
+            .flat_map(comments_of)
+            .filter(|comment| matches!(comment.reach, Some(Reach::Objects(_))))
+            .collect()
+    };
+    let (mut old, mut new) = (accepts(change.before.snapshot), accepts(change.after.snapshot));
+    new.retain(|comment| {
+        old.iter()
+            .position(|other| other.span.text() == comment.span.text())
+            .map(|at| old.swap_remove(at))
+            .is_none()
+    });
+    new
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CommentProblem {
+    problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Problem {
+    Malformed,
+    UnknownRule,
+    Expired,
+    Unused,
+}
+
+impl CommentProblem {
+    pub(super) fn run<'a>(&self, all: &Suppressions) -> Vec<Hit<'a>> {
+        let mut hits = Vec::new();
+        for comment in all.by_file.values().flatten() {
+            if comment.reach.is_none() {
+                hits.extend(
+                    (self.problem == Problem::Malformed)
+                        .then(|| Hit::in_file(Evidence::at(comment.span))),
+                );
+                continue;
+            }
+            for &named in &comment.rules {
+                let rule = named.text();
+                let problem = match comment.reach {
+                    _ if !all.known.contains(&rule) => Problem::UnknownRule,
+                    Some(Reach::Objects(_)) => continue,
+                    _ if comment.has_expired() => Problem::Expired,
+                    _ if all.used.contains(&named)
+                        || !all.thorough.contains(rule)
+                        || all.half_seen.contains(named.path()) =>
+                    {
+                        continue;
+                    }
+                    _ => Problem::Unused,
+                };
+                let evidence = Evidence::at(named)
+                    .with("named", rule)
+                    .with_some("date", comment.until.map(|(date, _)| date));
+                hits.extend((problem == self.problem).then(|| {
+                    Hit::in_file(
+                        evidence.with_some("suggestion", nearest(rule, all.known.iter().copied())),
+                    )
+                }));
+            }
+        }
+        hits
+    }
+}

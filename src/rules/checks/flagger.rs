@@ -1,0 +1,172 @@
+//! Checks on the targets of Flagger's Canaries that depend on Flagger's own flags.
+
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::keys::covers;
+use super::{Hit, Scope};
+use crate::deploy::Applied;
+use crate::rules::language::{At, Condition, Values};
+use crate::text::Evidence;
+use crate::yaml::Node;
+
+/// Each workload that a Canary targets, with that Canary.
+fn targets<'a>(scope: &Scope<'a>) -> Vec<(Applied<'a>, Applied<'a>)> {
+    let key = |at: &Applied, kind, name| {
+        (at.by.cluster, at.by.destination, at.object.id.namespace, kind, name)
+    };
+    let canaries = scope.world.of_kind("flagger.app", "Canary").iter();
+    let canaries: FxHashMap<_, _> = canaries
+        .map(|canary| {
+            (
+                key(
+                    canary,
+                    canary.object.node.text_at("spec.targetRef.kind"),
+                    canary.object.node.text_at("spec.targetRef.name"),
+                ),
+                *canary,
+            )
+        })
+        .collect();
+    scope
+        .objects()
+        .filter_map(|own| {
+            Some((own, *canaries.get(&key(&own, own.object.id.kind, own.object.id.name))?))
+        })
+        .collect()
+}
+
+/// A comma list that Flagger is started with, by its flag or its chart's value: in the cluster of
+/// `beside`, or else anywhere in the repository.
+fn setting(scope: &Scope, beside: Applied, flag: &str, value: &str) -> Option<Vec<&'static str>> {
+    let stated = |installer: &Applied| {
+        let node = installer.object.node;
+        let containers = node.items_at("spec.template.spec.containers").iter();
+        let mut arguments = containers
+            .flat_map(|container| ["command", "args"].map(|key| container.items_at(key)))
+            .flatten()
+            .filter_map(Node::text);
+        let in_values = ["spec.values", "spec.source.helm.valuesObject"]
+            .into_iter()
+            .find_map(|values| node.at(values)?.at(value)?.text());
+        in_values.or_else(|| {
+            arguments.find_map(|argument| {
+                argument.trim_start_matches('-').strip_prefix(flag)?.strip_prefix('=')
+            })
+        })
+    };
+    let kinds = [
+        ("apps", "Deployment"),
+        ("helm.toolkit.fluxcd.io", "HelmRelease"),
+        ("argoproj.io", "Application"),
+    ];
+    let installers = kinds
+        .iter()
+        .flat_map(|(group, kind)| scope.world.of_kind(group, kind))
+        .filter(|one| one.object.id.name.contains("flagger"));
+    let (_, list) = installers
+        .filter_map(|one| Some((one.by.cluster != beside.by.cluster, stated(one)?)))
+        .min()?;
+    Some(list.split(',').map(str::trim).filter(|item| !item.is_empty()).collect())
+        .filter(|list: &Vec<_>| !list.is_empty())
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct CanaryCopy {
+    /// Holds for an annotation or label that acts on whatever carries it.
+    acts: Condition,
+    /// With any entry here, an annotation with another prefix counts too.
+    #[serde(default)]
+    allow: Values,
+    /// Flagger's `--include-label-prefix`, where the repository does not show it.
+    #[serde(default)]
+    include_label_prefix: Values,
+}
+
+impl CanaryCopy {
+    pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
+        let (mut hits, mut flags) = (Vec::new(), FxHashMap::default());
+        for (own, canary) in targets(scope) {
+            let shown = flags.entry(own.by.cluster).or_insert_with(|| {
+                setting(scope, own, "include-label-prefix", "includeLabelPrefix")
+            });
+            let prefixes = || {
+                self.include_label_prefix
+                    .iter()
+                    .map(String::as_str)
+                    .chain(shown.iter().flatten().copied())
+            };
+            for place in
+                ["metadata.annotations", "metadata.labels", "spec.template.metadata.annotations"]
+            {
+                for entry in own
+                    .object
+                    .node
+                    .entries_at(place)
+                    .iter()
+                    .filter(|entry| !entry.key.contains("toolkit.fluxcd.io"))
+                {
+                    let is_lasting = place.starts_with("spec")
+                        || prefixes().any(|prefix| prefix == "*" || entry.key.starts_with(prefix));
+                    let is_label = place.ends_with("labels");
+                    let acts = self.acts.holds(
+                        scope.world,
+                        own.into(),
+                        &Node::map(&[*entry], entry.key_span),
+                    );
+                    let is_unlisted = !self.allow.is_empty() && !is_label;
+                    if (acts || is_unlisted)
+                        && !covers(&self.allow, entry.key)
+                        && (is_lasting || !is_label)
+                    {
+                        let evidence = At::entry(entry)
+                            .evidence()
+                            .with(if is_lasting { "lasting" } else { "passing" }, "");
+                        hits.push(Hit::on(
+                            own,
+                            evidence.see(
+                                "canary",
+                                canary.object.node.entry_at("spec.targetRef").map(|at| at.key_span),
+                            ),
+                        ));
+                    }
+                }
+            }
+        }
+        hits
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CanarySelector {
+    /// The labels that Flagger looks for, unless the repository shows its `--selector-labels`.
+    labels: Values,
+}
+
+impl CanarySelector {
+    pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
+        let mut flags = FxHashMap::default();
+        let hit = |(own, canary): (Applied<'a>, Applied<'a>)| {
+            let selector = own.object.node.entry_at("spec.selector")?;
+            let shown = flags
+                .entry(own.by.cluster)
+                .or_insert_with(|| setting(scope, own, "selector-labels", "selectorLabels"));
+            let labels = shown.clone().unwrap_or_else(|| {
+                self.labels.iter().map(|label| crate::text::arena::text(label)).collect()
+            });
+            let evidence = Evidence::at(selector.key_span)
+                .with("labels", labels.join(", "))
+                .see("canary", canary.object.span());
+            selector
+                .value
+                .entries_at("matchLabels")
+                .iter()
+                .all(|label| !labels.contains(&label.key))
+                .then(|| Hit::on(own, evidence))
+        };
+        targets(scope).into_iter().filter_map(hit).collect()
+    }
+}

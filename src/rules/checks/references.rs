@@ -1,0 +1,241 @@
+//! Checks on references between the objects of a cluster.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Hit, Scope};
+use crate::deploy::{Applied, Cluster, Deployment, Fleet, flux};
+use crate::kube::{Id, Object};
+use crate::rules::language::{Globs, Path};
+use crate::text::{Evidence, Span, is_near, is_templated};
+use crate::yaml::Node;
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reference {
+    /// Leads to maps with `name`, and perhaps `namespace` and `kind`, which default to the holder's.
+    path: Path,
+    /// The API groups of the objects that it could have been meant for.
+    groups: Globs,
+    /// How the object that exists differs from the one named.
+    differs: Part,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Part {
+    Namespace,
+    Kind,
+    /// By one letter.
+    Name,
+}
+
+impl Reference {
+    pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
+        let fleet = scope.world.fleet;
+        let mut holders: BTreeMap<_, Vec<Applied>> = BTreeMap::new();
+        for holder in scope.objects().filter(|holder| !holder.object.id.namespace.is_empty()) {
+            holders.entry((holder.by.cluster, holder.by.destination)).or_default().push(holder);
+        }
+        let mut hits = Vec::new();
+        for holders in
+            holders.into_values().filter(|holders| is_known(fleet, fleet.cluster_of(holders[0].by)))
+        {
+            let targets = self.targets(fleet, holders[0].by);
+            for holder in holders {
+                for reference in self.path.find(&holder.object.node) {
+                    let wanted =
+                        Id { group: "", ..flux::dependency(holder.object, &reference.node) };
+                    if !targets.contains_key(&wanted) && !is_made_elsewhere(scope, holder, wanted) {
+                        hits.extend(
+                            self.evidence(&reference.node, wanted, &targets)
+                                .map(|evidence| Hit::on(holder, evidence)),
+                        );
+                    }
+                }
+            }
+        }
+        hits
+    }
+
+    /// By id without the group.
+    fn targets(&self, fleet: &Fleet, beside: &Deployment) -> FxHashMap<Id, Span> {
+        let members = fleet.members(fleet.cluster_of(beside)).iter();
+        let bootstrapped = members
+            .flat_map(|member| member.spec.iter().chain(&member.source))
+            .filter(|object| object.node.span == object.span());
+        let objects = fleet.neighbours(beside).map(|applied| applied.object).chain(bootstrapped);
+        objects
+            .filter(|object| self.groups.matches(object.id.group))
+            .map(|object| (Id { group: "", ..object.id }, object.span()))
+            .collect()
+    }
+
+    fn evidence(
+        &self,
+        reference: &Node,
+        wanted: Id,
+        targets: &FxHashMap<Id, Span>,
+    ) -> Option<Evidence> {
+        // `app-1` and `app-2` are two things, and not one with a typo.
+        let without_digits = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+        let is_typo = |name: &str| {
+            name.len() > 3
+                && is_near(name, wanted.name)
+                && without_digits(name) != without_digits(wanted.name)
+        };
+        let difference = |id: &Id| match (
+            id.name == wanted.name,
+            id.kind == wanted.kind,
+            id.namespace == wanted.namespace,
+        ) {
+            (true, true, false) if !id.namespace.is_empty() && !is_templated(id.namespace) => {
+                Some(Part::Namespace)
+            }
+            (true, false, true) if is_source(id.kind) == is_source(wanted.kind) => Some(Part::Kind),
+            (false, true, true) if is_typo(id.name) => Some(Part::Name),
+            _ => None,
+        };
+        let near = targets.iter().filter_map(|(id, span)| Some((difference(id)?, id, span)));
+        let (part, found, span) = near
+            .min_by_key(|&(part, id, _)| (part as u8, id))
+            .filter(|(part, ..)| *part == self.differs)?;
+        let (key, suggestion) =
+            [("namespace", found.namespace), ("kind", found.kind), ("name", found.name)]
+                [part as usize];
+        let at = reference.entry(key).or(reference.entry("name"))?;
+        let evidence = Evidence::at(at.span())
+            .with("wanted", wanted)
+            .with("found", found)
+            .with("suggestion", suggestion);
+        Some(
+            evidence
+                .with_some("replacement", (at.key == key).then_some(suggestion))
+                .see("found", *span)
+                .see("value", at.value.span),
+        )
+    }
+}
+
+fn is_source(kind: &str) -> bool {
+    !matches!(kind, "Kustomization" | "HelmRelease")
+}
+
+/// Whether a controller runs the cluster, and no failed build keeps objects out of sight.
+fn is_known(fleet: &Fleet, cluster: &Cluster) -> bool {
+    let members = fleet.members(cluster);
+    !cluster.dormant
+        && members.iter().any(|member| member.spec.is_some())
+        && !members.iter().any(Deployment::fails)
+}
+
+fn is_made_elsewhere(scope: &Scope, holder: Applied, wanted: Id) -> bool {
+    let (world, fleet) = (scope.world, scope.world.fleet);
+    let makers = [
+        ("fluxcd.controlplane.io", "ResourceSet"),
+        ("source.extensions.fluxcd.io", "ArtifactGenerator"),
+    ];
+    let could_make = |maker: &Applied| {
+        maker.by.cluster == holder.by.cluster
+            && (maker.object.id.kind == "ResourceSet"
+                && maker.object.node.span.text().contains(wanted.name)
+                || wanted.kind == "ExternalArtifact")
+    };
+    // Without a bootstrap in git, other folders may be synced to the same cluster.
+    let has_bootstrap = fleet.members(fleet.cluster_of(holder.by))[0].spec.is_some();
+    let is_elsewhere = || {
+        fleet.objects().any(|other| {
+            other.object.id.name == wanted.name && Id { group: "", ..other.object.id } == wanted
+        })
+    };
+    [wanted.name, wanted.namespace].into_iter().any(is_templated)
+        || wanted.name == "flux-system" && wanted.namespace == "flux-system"
+        || fleet.hints.is_external(wanted)
+        || makers.iter().flat_map(|(group, kind)| world.of_kind(group, kind)).any(could_make)
+        || !has_bootstrap && is_elsewhere()
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DependencyCycle {}
+
+type Graph<'a> = BTreeMap<Id, (Applied<'a>, Vec<(Id, Span)>)>;
+
+impl DependencyCycle {
+    pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
+        let mut graphs: BTreeMap<_, Graph> = BTreeMap::new();
+        for own in scope.objects() {
+            let needs = own
+                .object
+                .node
+                .items_at("spec.dependsOn")
+                .iter()
+                .map(|item| (flux::dependency(own.object, item), item.span.first_line()));
+            graphs
+                .entry((own.by.cluster, own.by.destination))
+                .or_default()
+                .insert(own.object.id, (own, needs.collect()));
+        }
+        // With `wait`, a Kustomization is not ready until all that it applies is.
+        for child in scope.objects() {
+            let wait = |spec: &Object| {
+                spec.node.entry_at("spec.wait").filter(|entry| {
+                    entry.value.boolean() == Some(true) && spec.id != child.object.id
+                })
+            };
+            let Some((parent, wait)) = child.by.spec.and_then(|spec| Some((spec.id, wait(&spec)?)))
+            else {
+                continue;
+            };
+            if let Some((_, needs)) = graphs
+                .get_mut(&(child.by.cluster, child.by.destination))
+                .and_then(|graph| graph.get_mut(&parent))
+            {
+                needs.push((child.object.id, wait.span()));
+            }
+        }
+        graphs.values().flat_map(cycles).collect()
+    }
+}
+
+/// Depth first, without recursion: a chain may be thousands long.
+fn cycles<'a>(graph: &Graph<'a>) -> Vec<Hit<'a>> {
+    let (mut hits, mut seen, mut done) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+    for &start in graph.keys() {
+        let mut trail = if seen.insert(start) { vec![(start, 0)] } else { Vec::new() };
+        while let Some((id, taken)) = trail.last_mut() {
+            let Some(&(next, _)) = graph[id].1.get(*taken) else {
+                done.insert(*id);
+                trail.pop();
+                continue;
+            };
+            *taken += 1;
+            if graph.contains_key(&next) && seen.insert(next) {
+                trail.push((next, 0));
+            } else if seen.contains(&next) && !done.contains(&next) {
+                let links: Vec<_> = trail
+                    .iter()
+                    .skip_while(|(id, _)| *id != next)
+                    .map(|(id, taken)| (*id, graph[id].1[taken - 1].1))
+                    .collect();
+                let chain: Vec<_> =
+                    links.iter().map(|(id, _)| id.name).chain([next.name]).collect();
+                let (blamed, at) = *links
+                    .iter()
+                    .find(|(_, at)| !at.text().starts_with("wait"))
+                    .unwrap_or(&links[0]);
+                let evidence = Evidence::at(at).with("chain", chain.join(" -> "));
+                hits.push(Hit::on(
+                    graph[&blamed].0,
+                    links.iter().fold(evidence, |evidence, (_, at)| evidence.see("link", *at)),
+                ));
+                // One cycle through an object is enough to name.
+                done.extend(links.iter().map(|(id, _)| *id));
+            }
+        }
+    }
+    hits
+}

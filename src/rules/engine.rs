@@ -1,0 +1,139 @@
+//! Runs rules, then lets the configuration and comments have their say.
+
+use rayon::prelude::*;
+
+use super::checks::{Hit, Scope, Suppressions};
+use super::findings::{Counted, into_findings};
+use super::language::{Case, Subject};
+use super::settings::Variant;
+use super::{ActiveRule, Catalog, World};
+use crate::deploy::Applied;
+use crate::finding::Finding;
+
+pub struct Verdict {
+    pub findings: Vec<Finding>,
+    /// How many places a comment allowed.
+    pub suppressed: usize,
+}
+
+/// One case of one variant of one rule.
+#[derive(Clone, Copy)]
+pub(super) struct Test<'a> {
+    pub active: &'a ActiveRule,
+    pub variant: &'a Variant,
+    pub case: &'a Case,
+    pub variant_index: usize,
+    pub case_index: usize,
+}
+
+pub fn judge<'a>(world: &'a World<'a>, rules: &'a [ActiveRule], catalog: &Catalog) -> Verdict {
+    let mut tests = Vec::new();
+    for active in rules {
+        for (variant_index, variant) in active.variants.iter().enumerate() {
+            let cases = variant.cases.iter().enumerate();
+            tests.extend(cases.map(|(case_index, case)| Test {
+                active,
+                variant,
+                case,
+                variant_index,
+                case_index,
+            }));
+        }
+    }
+    tests.retain(|test| test.selectors().iter().all(|selector| selector.fits_repository(world)));
+    let (checks, conditions): (Vec<Test>, Vec<Test>) =
+        tests.into_iter().partition(|test| test.case.check.is_some());
+    let (on_comments, checks): (Vec<Test>, _) = checks
+        .into_iter()
+        .partition(|test| test.case.check.as_ref().is_some_and(|check| check.is_about_comments()));
+
+    let ((mut hits, checked), mut suppressions) = rayon::join(
+        || rayon::join(|| run_conditions(world, &conditions), || run_checks(world, &checks, None)),
+        || Suppressions::read(world, rules, catalog),
+    );
+    hits.extend(checked);
+    let allowed =
+        hits.extract_if(.., |hit| suppressions.allow(hit.test.active.rule.id(), &hit.hit));
+    let mut suppressed: rustc_hash::FxHashSet<_> =
+        allowed.map(|hit| (hit.test.active.rule.id(), hit.hit.evidence.span)).collect();
+    for hit in run_checks(world, &on_comments, Some(&suppressions)) {
+        match suppressions.allow(hit.test.active.rule.id(), &hit.hit) {
+            true => drop(suppressed.insert((hit.test.active.rule.id(), hit.hit.evidence.span))),
+            false => hits.push(hit),
+        }
+    }
+    Verdict { findings: into_findings(hits), suppressed: suppressed.len() }
+}
+
+impl<'a> Test<'a> {
+    fn selectors(&self) -> [&'a super::language::Selector; 2] {
+        [&self.variant.file.selector, &self.case.selector]
+    }
+
+    fn count(self, world: &World, hit: Hit<'a>) -> Option<Counted<'a>> {
+        let severity = self.active.severity_at(
+            self.variant_index,
+            world,
+            hit.subject,
+            hit.evidence.span.path(),
+        )?;
+        Some(Counted { test: self, hit, severity })
+    }
+
+    fn judge(self, world: &World, subject: Subject<'a>, found: &mut Vec<Counted<'a>>) {
+        if !self.selectors().iter().all(|selector| selector.takes_one_of_its_kind(world, subject)) {
+            return;
+        }
+        let places = match (&self.case.forbid, &self.case.require) {
+            (Some(forbidden), _) => forbidden.places(world, subject, &subject.applied.object.node),
+            (_, Some(required)) => required.failures(world, subject),
+            _ => Vec::new(),
+        };
+        found.extend(
+            places
+                .into_iter()
+                .filter_map(|evidence| self.count(world, Hit { evidence, subject: Some(subject) })),
+        );
+    }
+}
+
+/// Each object meets all the tests of its kind while it is in the processor's cache.
+fn run_conditions<'a>(world: &'a World<'a>, tests: &[Test<'a>]) -> Vec<Counted<'a>> {
+    let run = |objects: &[Applied<'a>], is_fragment: bool| {
+        let is_for_kind = |test: &&Test| {
+            test.selectors().iter().all(|selector| selector.takes_kind(objects[0].object.id))
+        };
+        let tests: Vec<_> = tests.iter().filter(is_for_kind).collect();
+        let mut found = Vec::new();
+        for &applied in objects {
+            tests
+                .iter()
+                .for_each(|test| test.judge(world, Subject { applied, is_fragment }, &mut found));
+        }
+        found
+    };
+    let whole = world
+        .by_kind()
+        .par_iter()
+        .flat_map(|all| all.par_chunks(256))
+        .flat_map_iter(|chunk| run(chunk, false));
+    let fragments = world.fleet.deployments.par_iter().flat_map_iter(|by| {
+        by.fragments.iter().flat_map(move |object| run(&[Applied { by, object }], true))
+    });
+    whole.chain(fragments).collect()
+}
+
+fn run_checks<'a>(
+    world: &'a World<'a>,
+    tests: &[Test<'a>],
+    suppressions: Option<&Suppressions>,
+) -> Vec<Counted<'a>> {
+    let run = |test: &Test<'a>| {
+        let scope = Scope { world, selectors: test.selectors() };
+        let hits = test.case.check.iter().flat_map(|check| check.run(&scope, suppressions));
+        hits.filter(|hit| scope.takes(hit))
+            .filter_map(|hit| test.count(world, hit))
+            .collect::<Vec<_>>()
+    };
+    tests.par_iter().with_max_len(1).flat_map_iter(run).collect()
+}
