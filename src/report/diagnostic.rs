@@ -84,9 +84,10 @@ impl Painter {
 
     /// `  title: text`, with further lines under the first. Commands stay on one line.
     fn note(&self, title: &str, text: &str) -> String {
-        let lines = text
-            .lines()
-            .flat_map(|line| if wording::is_prose(line) { wrap(line) } else { vec![line] });
+        let lines = wording::help_lines(text);
+        let lines = lines.iter().flat_map(|line| {
+            if wording::is_prose(line) { wrap(line) } else { vec![line.as_str()] }
+        });
         let mut note = String::new();
         for line in lines.map(printable) {
             let line = match note.is_empty() {

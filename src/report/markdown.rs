@@ -61,10 +61,10 @@ fn findings(outcome: &Outcome, options: &Options, in_full: bool) -> Vec<String> 
 
 fn details(finding: &Finding, options: &Options) -> String {
     let bullet = |text: &str| format!("  - {}\n", prose(text));
-    let help: Vec<_> = finding.help.lines().filter(|line| !line.trim().is_empty()).collect();
+    let help = wording::help_lines(&finding.help);
     let mut details = String::new();
     for lines in help.chunk_by(|a, b| wording::is_prose(a) == wording::is_prose(b)) {
-        details += &match wording::is_prose(lines[0]) {
+        details += &match wording::is_prose(&lines[0]) {
             true => bullet(&lines.join(" ")),
             false => code_block(lines),
         };
@@ -141,7 +141,7 @@ fn code(text: &str) -> String {
     [&fence, gap, &printable(text), gap, &fence].concat()
 }
 
-fn code_block(lines: &[&str]) -> String {
+fn code_block(lines: &[String]) -> String {
     let fence = fence(&lines.join("\n"), 3);
     let lines: String = lines.iter().map(|line| format!("    {}\n", printable(line))).collect();
     format!("    {fence}\n{lines}    {fence}\n")

@@ -60,7 +60,7 @@ fn rule(rule: &RuleInfo) -> Value {
 fn result(finding: &Finding, options: &Options) -> Value {
     let message = wording::marked(&finding.message, finding.place.span);
     let mut lines = vec![plain(&message)];
-    lines.extend(finding.help.lines().map(plain));
+    lines.extend(wording::help_lines(&finding.help).iter().map(|line| plain(line)));
     lines.extend(wording::objects(finding).map(|objects| plain(&format!("Reaches {objects}"))));
 
     let (places, others) = wording::related(finding);

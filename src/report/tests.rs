@@ -50,7 +50,7 @@ fn sample(line_end: &str) -> Outcome {
         rule: "data-deleted",
         severity: Severity::Note,
         message: "Namespace db will be pruned".into(),
-        help: "Protect it first, and only then remove the file in a second commit, once \
+        help: "Protect it first, and only then remove the file in a second commit,\nonce \
                `flux reconcile kustomization apps` has finished:\n\
                kubectl annotate namespace db kustomize.toolkit.fluxcd.io/prune=disabled \
                --overwrite --context production\n"

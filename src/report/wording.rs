@@ -32,7 +32,7 @@ pub fn marked(text: &str, span: Span) -> String {
 
 /// "1 file", "2 repositories", "3 variables from the cluster".
 pub fn counted(count: usize, thing: &str) -> String {
-    let qualifiers = [" from ", " of ", " in ", " on ", " with ", " that ", " whose "];
+    let qualifiers = [" from ", " of ", " in ", " on ", " with ", " without ", " that ", " whose "];
     let noun_end = qualifiers.iter().filter_map(|word| thing.find(word)).min();
     let (noun, rest) = thing.split_at(noun_end.unwrap_or(thing.len()));
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
@@ -88,7 +88,7 @@ pub fn related(finding: &Finding) -> (&[Place], Option<String>) {
 pub fn details(finding: &Finding, path_prefix: &str) -> Vec<String> {
     let at = location(path_prefix, finding.place.span);
     let mut lines = vec![format!("{at}: {}", sentence(&finding.message))];
-    lines.extend(finding.help.lines().map(str::to_owned));
+    lines.extend(help_lines(&finding.help));
     lines.extend(remarks(finding, path_prefix));
     lines
 }
@@ -102,6 +102,22 @@ pub fn remarks(finding: &Finding, path_prefix: &str) -> Vec<String> {
     };
     let objects = objects(finding).map(|objects| format!("Reaches {objects}"));
     places.iter().map(see).chain(others).chain(objects).chain(finding.fix.iter().map(fix)).collect()
+}
+
+/// Rejoins the sentences that a rule file breaks at its own margin.
+pub fn help_lines(help: &str) -> Vec<String> {
+    const NARROWEST_MARGIN: usize = 60;
+    let is_broken_off = |line: &str| {
+        is_prose(line) && line.len() >= NARROWEST_MARGIN && !line.ends_with(['.', ':', '?', '!'])
+    };
+    let mut lines: Vec<String> = Vec::new();
+    for line in help.lines().filter(|line| !line.trim().is_empty()) {
+        match lines.last_mut() {
+            Some(last) if is_broken_off(last) && !line.starts_with(' ') => last.extend([" ", line]),
+            _ => lines.push(line.to_owned()),
+        }
+    }
+    lines
 }
 
 /// A line of help is a sentence, or else something to copy as it stands: a command, or YAML.
