@@ -85,6 +85,12 @@ pub enum Command {
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// The steps of the GitHub Action
+    #[command(hide = true)]
+    Action {
+        #[command(subcommand)]
+        step: super::action::Step,
+    },
 }
 
 #[derive(Args, Clone)]
@@ -117,6 +123,9 @@ pub struct Check {
     /// Check what is staged, and judge the change since HEAD
     #[arg(long, help_heading = "Changes")]
     pub staged: bool,
+    /// Check what the running git hook, pre-commit or prek is about; implies --quiet
+    #[arg(long, help_heading = "Changes")]
+    pub hook: bool,
     /// Leave out the findings that the base has too [default base: HEAD]
     #[arg(long, help_heading = "Changes")]
     pub new_only: bool,

@@ -6,6 +6,7 @@ use std::io::{BufWriter, Write};
 use anyhow::{Context, Result};
 
 use super::arguments::{Check, Common};
+use super::hook;
 use super::output::{Output, remark};
 use super::workspace::{Loaded, Workspace, read_named};
 use crate::change::Live;
@@ -29,19 +30,34 @@ pub struct Scope {
 pub fn run(arguments: &Check, common: &Common, out: &mut Output) -> Result<bool> {
     let workspace = Workspace::find(&arguments.paths, common)?;
     let scope = scope_of(arguments, &workspace)?;
+    Ok(run_in(arguments, &workspace, &scope, out)?.1)
+}
+
+/// The outcome, and whether it passes.
+pub fn run_in(
+    arguments: &Check,
+    workspace: &Workspace,
+    scope: &Scope,
+    out: &mut Output,
+) -> Result<(Outcome, bool)> {
     let live = arguments
         .live
         .as_deref()
         .map(|file| Live::read(read_named(file)?, arguments.cluster.clone()))
         .transpose()?;
-    let judge = |scope: &Scope| judge(arguments, &workspace, scope, live.as_ref());
-    let (mut outcome, fail_on) = judge(&scope)?;
+    let judge = |scope: &Scope| judge(arguments, workspace, scope, live.as_ref());
+    let (mut outcome, fail_on) = judge(scope)?;
+    if let Some(git) = workspace.repository.git.filter(|_| arguments.hook) {
+        let since = |base| Ok(judge(&Scope { base: Some(base), ..*scope })?.0);
+        hook::drop_merged(&mut outcome, git, since)?;
+    }
     if arguments.diff {
-        return show_diff(&fix::plan(&outcome.findings, arguments.unsafe_fixes), out);
+        let passes = show_diff(&fix::plan(&outcome.findings, arguments.unsafe_fixes), out)?;
+        return Ok((outcome, passes));
     }
     for _ in (0..MAX_FIX_ROUNDS).filter(|_| arguments.fix || arguments.unsafe_fixes) {
         let plan = fix::plan(&outcome.findings, arguments.unsafe_fixes);
-        if write_fixes(&plan, &workspace)? == 0 {
+        if write_fixes(&plan, workspace)? == 0 {
             report_skipped(&plan);
             break;
         }
@@ -50,18 +66,26 @@ pub fn run(arguments: &Check, common: &Common, out: &mut Output) -> Result<bool>
             remark("the fixes are not staged yet: review them, and `git add` the files");
             break;
         }
-        outcome = judge(&scope)?.0;
+        outcome = judge(scope)?.0;
     }
-    write_reports(arguments, &outcome, &workspace, out)?;
-    Ok(outcome.findings.iter().all(|finding| finding.severity < fail_on))
+    write_reports(arguments, &outcome, workspace, out)?;
+    let passes = outcome.findings.iter().all(|finding| finding.severity < fail_on);
+    Ok((outcome, passes))
 }
 
-fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
-    let tree = if arguments.staged { Tree::Staged } else { Tree::Working };
-    let git = || {
-        workspace.repository.git.context("--base, --staged and --new-only need a git repository")
+pub fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
+    let (tree, from_ref) = match (arguments.staged, arguments.hook) {
+        (true, _) => (Tree::Staged, None),
+        (_, true) => (hook::tree(), hook::from_ref()),
+        _ => (Tree::Working, None),
     };
-    let base = match &arguments.base {
+    let git = || {
+        workspace
+            .repository
+            .git
+            .context("--base, --staged, --hook and --new-only need a git repository")
+    };
+    let base = match arguments.base.as_ref().or(from_ref.as_ref()) {
         Some(revision) => {
             let cure = "Fetch it first: `git fetch --no-tags origin BRANCH`, or check out with more history (`fetch-depth: 0` on GitHub)";
             let commit = git()?
@@ -70,7 +94,7 @@ fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
             Some(git()?.fork_point(commit).unwrap_or(commit))
         }
         // Before the first commit there is nothing to compare with.
-        None if arguments.staged || arguments.new_only => git()?.commit("HEAD"),
+        None if tree != Tree::Working || arguments.new_only => git()?.commit("HEAD"),
         None => None,
     };
     Ok(Scope { tree, base })
@@ -156,7 +180,7 @@ fn write_reports(
     Ok(report::write(
         format,
         outcome,
-        &report::Options { color: out.color, quiet: arguments.quiet, ..options },
+        &report::Options { color: out.color, quiet: arguments.quiet || arguments.hook, ..options },
         out,
     )?)
 }

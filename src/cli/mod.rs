@@ -1,7 +1,9 @@
 //! The command line. Exit code 0 passes, 1 has findings, 2 could not run.
 
+mod action;
 mod arguments;
 mod check;
+mod hook;
 mod init;
 mod inspect;
 mod manual;
@@ -53,6 +55,7 @@ fn run(Arguments { command, check, common }: Arguments) -> Result<bool> {
     let mut out = Output::new(common.color);
     let passes = match command.unwrap_or(Command::Check(check)) {
         Command::Check(check) => check::run(&check, &common, &mut out)?,
+        Command::Action { step } => action::run(step)?,
         Command::Render { folder } => inspect::render(&folder, &common, &mut out)?,
         Command::Why { file } => inspect::why(&file, &common, &mut out)?,
         Command::Tree { path, format } => inspect::tree(&path, format, &common, &mut out)?,

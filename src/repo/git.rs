@@ -99,6 +99,17 @@ impl Git {
         self.run(&["merge-base", "--end-of-options", commit, "HEAD"]).ok().map(str::trim)
     }
 
+    /// As the commit records them, even where a shallow clone lacks them.
+    pub fn parents(&self, commit: &str) -> Result<Vec<&'static str>> {
+        let lines = self.run(&["cat-file", "commit", commit])?.lines();
+        let header = lines.take_while(|line| !line.is_empty());
+        Ok(header.filter_map(|line| line.strip_prefix("parent ")).collect())
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.run(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|said| said.trim() == "true")
+    }
+
     pub fn remote_urls(&self) -> Vec<String> {
         // Git fails when there is no remote.
         let listing =
