@@ -6,19 +6,15 @@ use std::io::{BufWriter, Write};
 use anyhow::{Context, Result};
 
 use super::arguments::{Check, Common};
-use super::hook;
-use super::output::{Output, remark};
+use super::output::Output;
 use super::workspace::{Loaded, Workspace, read_named};
+use super::{fix, hook};
 use crate::change::Live;
 use crate::config::Selection;
 use crate::finding::{Outcome, Severity};
-use crate::fix::{self, Plan};
 use crate::repo::Tree;
 use crate::report::{self, Format};
 use crate::run::Run;
-
-/// One fix may uncover another, as when a mended key turns out to have a wrong value.
-const MAX_FIX_ROUNDS: usize = 8;
 
 /// What is checked, and what it is compared with.
 pub struct Scope {
@@ -52,21 +48,11 @@ pub fn run_in(
         hook::drop_merged(&mut outcome, git, since)?;
     }
     if arguments.diff {
-        let passes = show_diff(&fix::plan(&outcome.findings, arguments.unsafe_fixes), out)?;
+        let passes = fix::show_diff(&outcome, arguments, out)?;
         return Ok((outcome, passes));
     }
-    for _ in (0..MAX_FIX_ROUNDS).filter(|_| arguments.fix || arguments.unsafe_fixes) {
-        let plan = fix::plan(&outcome.findings, arguments.unsafe_fixes);
-        if write_fixes(&plan, workspace)? == 0 {
-            report_skipped(&plan);
-            break;
-        }
-        // The fixes are on disk and not staged, so the index would only show the old findings.
-        if scope.tree == Tree::Staged {
-            remark("the fixes are not staged yet: review them, and `git add` the files");
-            break;
-        }
-        outcome = judge(scope)?.0;
+    if arguments.fix || arguments.unsafe_fixes {
+        outcome = fix::apply(outcome, arguments, workspace, scope.tree, || Ok(judge(scope)?.0))?;
     }
     write_reports(arguments, &outcome, workspace, out)?;
     let passes = outcome.findings.iter().all(|finding| finding.severity < fail_on);
@@ -123,41 +109,6 @@ fn judge(
     }
     .check()?;
     Ok((outcome, arguments.fail_on.or(setup.config.fail_on).unwrap_or(Severity::Warning)))
-}
-
-/// Passes when there is nothing to fix.
-fn show_diff(plan: &Plan, out: &mut Output) -> Result<bool> {
-    let is_for_people = std::io::IsTerminal::is_terminal(&std::io::stdout());
-    for diff in plan.files.iter().map(|file| file.diff()) {
-        match is_for_people {
-            true => diff.lines().try_for_each(|line| out.line(line))?,
-            false => out.write_all(diff.as_bytes())?,
-        }
-    }
-    report_skipped(plan);
-    Ok(plan.files.is_empty())
-}
-
-/// Gives how many files were written.
-fn write_fixes(plan: &Plan, workspace: &Workspace) -> Result<usize> {
-    let mut written = 0;
-    for file in &plan.files {
-        match file.write(workspace.repository.root) {
-            Ok(()) => {
-                remark(&format!("fixed {} in {}", file.fixes, file.source.path));
-                written += 1;
-            }
-            Err(error) if error.downcast_ref::<std::io::Error>().is_some() => return Err(error),
-            Err(refusal) => remark(&format!("not fixed: {refusal:#}")),
-        }
-    }
-    Ok(written)
-}
-
-fn report_skipped(plan: &Plan) {
-    plan.skipped
-        .iter()
-        .for_each(|skipped| remark(&format!("not fixed at {}: {}", skipped.span, skipped.reason)));
 }
 
 fn write_reports(

@@ -3,6 +3,7 @@
 mod action;
 mod arguments;
 mod check;
+mod fix;
 mod hook;
 mod init;
 mod inspect;
