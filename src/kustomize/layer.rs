@@ -4,6 +4,7 @@ use super::config::Config;
 use super::edit::is_same;
 use super::resource::Resource;
 use super::resources::Resources;
+use super::twins::keep_in_step;
 use super::{Aim, AimKind, Builder, Fault, FaultKind, Input, Outcome, Unseen};
 use crate::kube::Object;
 use crate::repo::Lookup;
@@ -157,7 +158,7 @@ impl<'a> Run<'a> {
         match edit(old, &mut self.state) {
             Ok(new) if new.node.is_empty() => self.resources.remove(at),
             Ok(new) if is_same(&old.node, &new.node) && new.has_history_of(old) => {}
-            Ok(new) => self.resources.set(at, new),
+            Ok(new) => self.resources.set(at, keep_in_step(old, new)),
             Err(fault) => self.fault_in(at, fault),
         }
     }

@@ -26,12 +26,13 @@ mod resource;
 mod resources;
 mod target;
 mod transform;
+mod twins;
 mod unprintable;
 mod vars;
 
 pub use builder::Builder;
 pub use format::{is_known_field, nearest_field};
-pub use layer::{MAX_COPIED_BYTES, MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_OBJECTS};
+pub use layer::{MAX_COPIED_BYTES, MAX_EDITS, MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_OBJECTS};
 pub use patch::fragments;
 pub use render::render;
 

@@ -11,7 +11,7 @@ use super::aim::near_target;
 use super::edit::{each_item, each_value, given, with_strings_in, with_value, written};
 use super::layer::{Run, is_encrypted};
 use super::load::check_manifest;
-use super::resource::{Identity, Resource};
+use super::resource::{Identity, Resource, Trail};
 use super::target::Target;
 use super::{AimKind, Fault, FaultKind, Outcome, Role};
 use crate::kube::flatten_lists;
@@ -146,8 +146,8 @@ impl Run<'_> {
                 let annotates_all = self.annotates_all;
                 for &at in selected {
                     self.edit(at, |resource, state| {
-                        let resource =
-                            if form == Form::Any { resource.remembered() } else { *resource };
+                        let mut resource = if form == Form::Any { resource.remembered() } else { *resource };
+resource.twins = Trail::EMPTY;
                         let has_annotations = annotates_all || resource.has_bookkeeping();
                         let node = json::apply(operations, &resource.node, has_annotations, state)?;
                         Ok(resource.with_node(node))
@@ -290,6 +290,12 @@ impl Run<'_> {
     }
 
     fn merge_into(&mut self, selected: &[usize], patch: &Node, allowed: Allowed) {
+        // kustomize records an option as an annotation of the patch.
+        let patch = &if allowed.name || allowed.kind {
+            with_strings_in(patch, "annotations")
+        } else {
+            *patch
+        };
         let directive = |path| patch.at(path).map_or("", |map| map.text_at("$patch"));
         let clears_annotations =
             patch.entry_at("metadata.annotations").is_some_and(|entry| entry.value.is_null())
