@@ -359,7 +359,6 @@ patches:
             (patch("{kind: Deployment, name: wbe}"), "name", "web"),
             (patch("{kind: deployment, name: web}"), "kind", "Deployment"),
             ("images: [{name: web, newTag: a}]".into(), "name", "example.com/web"),
-            ("replicas: [{name: webb, count: 1}]".into(), "name", "web"),
         ] {
             let build = build(&format!("resources: [../base]\n{entry}"), &[]);
             let miss = build.aims.iter().find_map(Aim::explain).unwrap();

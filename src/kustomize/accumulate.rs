@@ -7,7 +7,7 @@ use super::edit::given;
 use super::format::is_built_in_plugin;
 use super::graph::{cycle, is_above};
 use super::layer::{Layer, Probe, Run};
-use super::load::{Found, Spec};
+use super::load::{Found, Spec, check_separators};
 use super::resource::Resource;
 use super::{Fault, FaultKind, Role};
 use crate::repo::{File, path};
@@ -57,6 +57,8 @@ impl Run<'_> {
 
     fn add_file(&mut self, file: &'static File, listed: Span) -> Option<()> {
         let parsed = file.parsed();
+        let source = file.source().ok().filter(|_| parsed.error.is_none());
+        self.ok(source.map_or(Ok(()), check_separators));
         self.note_repeated_keys(&parsed.duplicates);
         for object in self.manifests(&parsed.documents, listed) {
             self.note_typed_keys(&object);
@@ -98,6 +100,7 @@ impl Run<'_> {
         self.state.has_failed |= base.state.has_failed;
         self.state.is_abandoned |= base.state.is_abandoned;
         self.state.kustomizations += base.state.kustomizations;
+        self.state.edits += base.state.edits;
         self.state.copied_bytes += base.state.copied_bytes;
         Some(base)
     }

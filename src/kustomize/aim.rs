@@ -16,7 +16,7 @@ impl Aim {
         let (wanted, near) = match self.kind {
             AimKind::PatchTarget => (describe(&self.entry), near_target(&self.entry, objects)),
             AimKind::Image => (self.name().into(), near_image(self.name(), objects)),
-            AimKind::Replicas => (self.name().into(), near_workload(self.name(), objects)),
+            AimKind::Replicas => (self.name().into(), None),
         };
         let decisive = self.entry.entry(near.as_ref().map_or("name", |near| near.part));
         let span = decisive.map_or(self.entry.span.first_line(), Entry::span);
@@ -51,6 +51,9 @@ pub fn near_target(entry: &Node, objects: &[Object]) -> Option<Near> {
     let wanted_name = entry.text_at("name");
     let of_its_kind = objects.iter().filter(|object| target.kind.matches(object.id.kind)).count();
     let scored = objects.iter().filter_map(|object| {
+        if !target.kind.matches(object.id.kind) && !target.name.matches(object.id.name) {
+            return None;
+        }
         let Identity { gvk, name, namespace } = Identity::of(&object.node);
         let is_name_near = || nearest(wanted_name, [name]).is_some() || name.contains(wanted_name);
         let is_kind_near = || nearest(entry.text_at("kind"), [gvk.kind]).is_some();
@@ -91,11 +94,4 @@ fn near_image(wanted: &str, objects: &[Object]) -> Option<Near> {
     let name = nearest(wanted, names()).or_else(in_other_registry)?;
     let &(_, object) = used.iter().find(|(used, _)| *used == name)?;
     Some(Near { object, part: "name", suggestion: Some(name).filter(|name| *name != wanted) })
-}
-
-fn near_workload(wanted: &str, objects: &[Object]) -> Option<Near> {
-    let workloads = || objects.iter().filter(|object| object.node.at("spec.template").is_some());
-    let suggestion = nearest(wanted, workloads().map(|object| object.id.name));
-    let object = *workloads().find(|object| object.id.name == suggestion.unwrap_or(wanted))?;
-    Some(Near { object, part: if suggestion.is_some() { "name" } else { "kind" }, suggestion })
 }

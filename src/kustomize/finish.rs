@@ -131,7 +131,9 @@ fn origin(resource: &Resource, top: &str) -> String {
     let kind = resource.id.gvk.kind;
     let named = |key| Some(format!("  {key}: {}\n", resource.generator?.get(key)?.text()?));
     let name: String = ["name", "namespace"].into_iter().filter_map(named).collect();
-    format!("configuredIn: {file}\nconfiguredBy:\n  apiVersion: builtin\n  kind: {kind}Generator\n{name}")
+    format!(
+        "configuredIn: {file}\nconfiguredBy:\n  apiVersion: builtin\n  kind: {kind}Generator\n{name}"
+    )
 }
 
 struct Gatherer {

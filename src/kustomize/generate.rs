@@ -99,7 +99,7 @@ impl Run<'_> {
         }
         let mut resource = Resource::new(Node::map(&entries, args.span));
         resource.is_generated = true;
-resource.generator = args.get("metadata");
+        resource.generator = args.get("metadata");
         resource.needs_hash = !options().any(|options| options.is_true_at("disableNameSuffixHash"));
         resource.is_doubtful = !is_whole;
         self.absorb(resource, args);

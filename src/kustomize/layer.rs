@@ -17,7 +17,9 @@ pub const MAX_OBJECTS: usize = 50_000;
 pub const MAX_KUSTOMIZATIONS: usize = 10_000;
 /// Kustomizations in one chain of bases and components.
 pub const MAX_NESTING: usize = 100;
-/// What `copy` operations, replacements and vars may copy in one build.
+/// Times that a patch or transformer is applied to an object in one build.
+pub const MAX_EDITS: usize = 1_000_000;
+/// What `copy` operations, replacements, vars and renames may copy in one build.
 pub const MAX_COPIED_BYTES: usize = 32 << 20;
 
 pub struct Layer {
@@ -42,6 +44,7 @@ pub struct State {
     /// A limit was passed, so nothing more is done.
     pub is_abandoned: bool,
     pub kustomizations: usize,
+    pub edits: usize,
     pub copied_bytes: usize,
 }
 
@@ -90,6 +93,7 @@ impl<'a> Run<'a> {
             has_failed: false,
             is_abandoned: false,
             kustomizations: 1,
+            edits: 0,
             copied_bytes: 0,
         };
         let (resources, notes) = Default::default();
@@ -138,6 +142,11 @@ impl<'a> Run<'a> {
         (0..self.resources.count()).for_each(|at| self.resources.doubt(at));
     }
 
+    /// A suggestion takes a search, and nobody reads hundreds of them.
+    pub fn may_suggest(&self) -> bool {
+        self.notes.faults.len() < 100
+    }
+
     /// Whether an object that cannot be found is known not to be there.
     pub fn sees_all(&self) -> bool {
         !self.state.is_incomplete && !self.state.is_abandoned
@@ -155,6 +164,11 @@ impl<'a> Run<'a> {
         edit: impl FnOnce(&Resource, &mut State) -> Outcome<Resource>,
     ) {
         let Some(old) = self.resources.get(at).filter(|_| !self.state.is_abandoned) else { return };
+        self.state.edits += 1;
+        if self.state.edits > MAX_EDITS {
+            let reason = format!("the build edits objects more than {MAX_EDITS} times");
+            return self.fault(Fault::too_large(self.resources.listed_at(at), reason));
+        }
         match edit(old, &mut self.state) {
             Ok(new) if new.node.is_empty() => self.resources.remove(at),
             Ok(new) if is_same(&old.node, &new.node) && new.has_history_of(old) => {}

@@ -1,4 +1,4 @@
-//! Finds and reads what a kustomization names. Nothing else in the builder asks the snapshot.
+//! Finds and reads what a kustomization names, and records each question put to the snapshot.
 
 use super::edit::given;
 use super::format::{self, Checked};
@@ -6,7 +6,7 @@ use super::layer::{Probe, Run};
 use super::{Fault, FaultKind, Input, Outcome, Role};
 use crate::kube::flatten_lists;
 use crate::repo::{File, Lookup, path};
-use crate::text::{Evidence, Span, arena};
+use crate::text::{Evidence, Source, Span, arena};
 use crate::yaml::{Entry, Node, ParseError, Parsed};
 
 /// A kustomization, checked.
@@ -137,11 +137,13 @@ impl Run<'_> {
                 );
             }
             Lookup::Missing => {
-                let near = self.builder.snapshot.near_path(path);
+                let near = self.may_suggest().then(|| self.builder.snapshot.near_path(path));
+                self.notes.probes.extend(near.clone().map(|near| Probe::Near(path, near)));
+                let near = near.flatten();
                 let dot = if text.starts_with("./") { "./" } else { "" };
                 let suggestion =
                     near.as_ref().map(|near| [dot, &path::relative(near, self.folder)].concat());
-                self.notes.probes.push(Probe::Near(path, near));
+
                 let mut fault = about_entry(FaultKind::MissingFile);
                 fault.evidence = fault.evidence.with_some("suggestion", suggestion);
                 self.fault(fault);
@@ -217,6 +219,20 @@ pub fn check_manifest(node: &Node) -> Outcome<()> {
         (node.entry("kind").map_or(node.span, Entry::span), "it has no `metadata.name`")
     };
     Err(Fault::because(FaultKind::NotAManifest, span, reason))
+}
+
+/// kustomize splits a file at each `---` line itself, and allows only a comment after the dashes.
+pub fn check_separators(source: &'static Source) -> Outcome<()> {
+    let text = source.text;
+    let rests = memchr::memmem::find_iter(text.as_bytes(), b"\n---")
+        .filter_map(|at| text[at + 4..].split_once('\n'));
+    match rests.map(|(rest, _)| rest.trim()).find(|rest| !rest.is_empty() && !rest.starts_with('#'))
+    {
+        Some(rest) => {
+            Err(Fault::invalid(source.span_of(rest), "kustomize allows only a comment after `---`"))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn unparsable(error: &ParseError) -> Fault {

@@ -177,5 +177,6 @@ pub struct Aim {
 pub enum AimKind {
     PatchTarget,
     Image,
+    /// Never missed: kustomize fails on it, so a miss is a [`Fault`].
     Replicas,
 }

@@ -117,10 +117,10 @@ pub struct Resource {
     /// The `vars` that take their value from it.
     pub vars: Trail<&'static str>,
     /// Values that may stand in several of its fields as one.
-pub twins: Trail<&'static [Node]>,
-pub is_generated: bool,
-/// The `metadata` of the object under `generators` that made it.
-pub generator: Option<&'static Node>,
+    pub twins: Trail<&'static [Node]>,
+    pub is_generated: bool,
+    /// The `metadata` of the object under `generators` that made it.
+    pub generator: Option<&'static Node>,
     pub needs_hash: bool,
     /// A step that was unseen or failed may have changed it, so nothing about it is a fault.
     pub is_doubtful: bool,
@@ -135,7 +135,9 @@ impl Resource {
             prefixes: Trail::EMPTY,
             suffixes: Trail::EMPTY,
             vars: Trail::EMPTY,
-            twins: Trail::EMPTY, is_generated: false, generator: None,
+            twins: Trail::EMPTY,
+            is_generated: false,
+            generator: None,
             needs_hash: false,
             is_doubtful: false,
         }
@@ -164,13 +166,19 @@ impl Resource {
 
     /// kustomize keeps all of this in annotations, so a patch that clears those clears it too.
     pub fn forgetful(&self) -> Resource {
-        Resource { vars: self.vars, twins: self.twins, is_doubtful: self.is_doubtful, ..Resource::new(self.node) }
+        Resource {
+            vars: self.vars,
+            twins: self.twins,
+            is_doubtful: self.is_doubtful,
+            ..Resource::new(self.node)
+        }
     }
 
     /// Whether nothing but its node can have changed since it was `old`.
     pub fn has_history_of(&self, old: &Resource) -> bool {
         self.earlier.0.map(std::ptr::from_ref) == old.earlier.0.map(std::ptr::from_ref)
-            && self.needs_hash == old.needs_hash && self.twins.is_empty() == old.twins.is_empty()
+            && self.needs_hash == old.needs_hash
+            && self.twins.is_empty() == old.twins.is_empty()
     }
 
     /// Whether kustomize has annotations of its own on it at this point.

@@ -14,14 +14,18 @@ pub fn keep_in_step(old: &Resource, mut new: Resource) -> Resource {
     let mut changes = Vec::new();
     changed_scalars(&old.node, &new.node, &mut |before, after| {
         let is_before = |twin: &Node| is_same(twin, before);
-        if old.twins.iter().flatten().any(is_before) && !changes.iter().any(|(known, _)| is_before(known)) {
+        if old.twins.iter().flatten().any(is_before)
+            && !changes.iter().any(|(known, _)| is_before(known))
+        {
             changes.push((*before, *after));
         }
     });
     if changes.is_empty() {
         return new;
     }
-    let follow = &mut |scalar: &Node| changes.iter().find(|(before, _)| is_same(before, scalar)).map(|(_, after)| *after);
+    let follow = &mut |scalar: &Node| {
+        changes.iter().find(|(before, _)| is_same(before, scalar)).map(|(_, after)| *after)
+    };
     new.node = new.node.rewrite(follow).unwrap_or(new.node);
     new.twins.push(arena::collect(changes.iter().map(|(_, after)| *after)));
     new
@@ -33,7 +37,10 @@ fn changed_scalars(old: &Node, new: &Node, visit: &mut impl FnMut(&Node, &Node))
         (Value::Map(before), Value::Map(after)) => {
             let after = Keys::of(after);
             for entry in before {
-                after.get(entry.key).into_iter().for_each(|now| changed_scalars(&entry.value, &now.value, visit));
+                after
+                    .get(entry.key)
+                    .into_iter()
+                    .for_each(|now| changed_scalars(&entry.value, &now.value, visit));
             }
         }
         (Value::Scalar(..), _) if is_scalar(new) => visit(old, new),

@@ -146,8 +146,9 @@ impl Run<'_> {
                 let annotates_all = self.annotates_all;
                 for &at in selected {
                     self.edit(at, |resource, state| {
-                        let mut resource = if form == Form::Any { resource.remembered() } else { *resource };
-resource.twins = Trail::EMPTY;
+                        let mut resource =
+                            if form == Form::Any { resource.remembered() } else { *resource };
+                        resource.twins = Trail::EMPTY;
                         let has_annotations = annotates_all || resource.has_bookkeeping();
                         let node = json::apply(operations, &resource.node, has_annotations, state)?;
                         Ok(resource.with_node(node))
@@ -265,7 +266,9 @@ resource.twins = Trail::EMPTY;
             ("namespace", namespace),
         ];
         let target = parts.map(|(key, text)| Entry::new(key, Node::string(text, patch.span())));
-        let near = near_target(&Node::map(&target, patch.span()), &self.resources.objects());
+        let objects =
+            if self.may_suggest() { self.resources.objects() } else { Default::default() };
+        let near = near_target(&Node::map(&target, patch.span()), &objects);
         let decisive = match near.as_ref().map_or("name", |near| near.part) {
             "group" | "version" => "apiVersion",
             "kind" => "kind",

@@ -29,7 +29,7 @@ impl Run<'_> {
             return;
         }
         let mut is_certain = self.sees_all();
-        self.edit_all(|resource, _| {
+        self.edit_all(|resource, state| {
             is_certain &= !resource.is_doubtful;
             if resource.id.gvk.kind == "CustomResourceDefinition" {
                 return Ok(*resource);
@@ -48,6 +48,7 @@ impl Run<'_> {
                         present.push(written(&new));
                         new
                     })?;
+                    state.copy(present.last().map_or(0, |image| image.len()), change.entry.span)?;
                     present.sort_unstable();
                     present.dedup();
                 }

@@ -7,13 +7,13 @@ mod replacement;
 pub use images::{image_name, images_in};
 
 use super::config::{Field, Table, add_fields, edit_fields};
-use super::edit::{as_string, given, is_scalar, overlaid, string, written};
+use super::edit::{Keys, as_string, given, is_scalar, overlaid, string, written};
 use super::layer::Run;
 use super::patch::Form;
 use super::target::Target;
 use super::{AimKind, Fault, Outcome};
 use crate::repo::path;
-use crate::text::arena;
+use crate::text::{arena, nearest};
 use crate::yaml::{Entry, Node, Value};
 use names::{Affix, NamespaceOptions};
 
@@ -129,22 +129,42 @@ impl Run<'_> {
         if pairs.is_empty() {
             return;
         }
-        let strings =
+        let added =
             pairs.entries().iter().map(|pair| Entry { value: as_string(&pair.value), ..*pair });
-        let strings = arena::collect(strings);
+        let added = arena::collect(added);
+        // Only a value that is new to its map is a twin, so the others get a text of their own.
+        let copy =
+            |pair: &Entry| Entry { value: string(written(&pair.value), pair.value.span), ..*pair };
+        let overwriting: Vec<_> = added.iter().map(copy).collect();
+        let twins = arena::collect(added.iter().map(|pair| pair.value));
         let blank = Node::map(&[], pairs.span);
         self.edit_all(|resource, _| {
             let object = (&resource.node, &resource.id.gvk);
-            let node = edit_fields(fields, object, Some(blank), &mut |old| match old.value {
-                Value::Map([]) => Ok(Node { value: Value::Map(strings), span: old.span }),
-                Value::Map(entries) => Ok(Node::map(&overlaid(entries, strings), old.span)),
-                _ if old.is_null() => Ok(*old),
-                _ => Err(Fault::invalid(
-                    old.span,
-                    "kustomize needs a map here to add labels or annotations",
-                )),
+            let mut places = 0;
+            let node = edit_fields(fields, object, Some(blank), &mut |old| {
+                places += 1;
+                match old.value {
+                    Value::Map([]) => Ok(Node { value: Value::Map(added), span: old.span }),
+                    Value::Map(entries) => {
+                        let known = Keys::of(entries);
+                        let choose = |(new, again): (&Entry, &Entry)| {
+                            if known.get(new.key).is_some() { *again } else { *new }
+                        };
+                        let pairs: Vec<_> = added.iter().zip(&overwriting).map(choose).collect();
+                        Ok(Node::map(&overlaid(entries, &pairs), old.span))
+                    }
+                    _ if old.is_null() => Ok(*old),
+                    _ => Err(Fault::invalid(
+                        old.span,
+                        "kustomize needs a map here to add labels or annotations",
+                    )),
+                }
             })?;
-            Ok(resource.with_node(node))
+            let mut resource = resource.with_node(node);
+            if places > 1 {
+                resource.twins.push(twins);
+            }
+            Ok(resource)
         });
     }
 
@@ -170,14 +190,16 @@ impl Run<'_> {
                 Ok(resource.with_node(node))
             });
         }
-        self.aim(AimKind::Replicas, entry, found.is_empty() && self.sees_all());
-        // Unlike the other aims, this one fails the build when it misses.
-        if let Some(miss) = self.notes.aims.last().and_then(super::Aim::explain) {
-            let hint = miss
-                .fact("suggestion")
-                .map_or(String::new(), |near| format!("; the nearest is `{near}`"));
+        // Unlike the other aims, this one fails the build when it misses, so a miss is a fault only.
+        self.aim(AimKind::Replicas, entry, false);
+        if found.is_empty() && self.sees_all() {
+            let objects =
+                if self.may_suggest() { self.resources.objects() } else { Default::default() };
+            let near = nearest(name, objects.iter().map(|object| object.id.name));
+            let hint = near.map_or(String::new(), |near| format!("; the nearest name is `{near}`"));
+            let span = entry.entry("name").map_or(entry.span, Entry::span);
             self.fault(Fault::invalid(
-                miss.span,
+                span,
                 format!("no workload that has replicas is named `{name}`{hint}"),
             ));
         }

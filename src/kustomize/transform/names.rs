@@ -119,7 +119,7 @@ impl Run<'_> {
                             Affix::Prefix => [text, written(name)],
                             Affix::Suffix => [written(name), text],
                         };
-                        state.copy(text.len(), affix.span)?;
+                        state.copy(text.len() + written(name).len(), affix.span)?;
                         set_scalar(name, string(&parts.concat(), name.span))
                     },
                 )?;

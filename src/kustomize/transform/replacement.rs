@@ -1,7 +1,7 @@
 //! `replacements`: copies a field of one object into fields of others.
 
 use crate::kustomize::edit::{
-    as_string, check_depth, extent, given, is_scalar, is_string, string, written,
+    as_string, check_depth, extent, given, is_scalar, is_string, string, with_strings_in, written,
 };
 use crate::kustomize::field_path::FieldPath;
 use crate::kustomize::layer::{Run, State};
@@ -70,7 +70,17 @@ impl Run<'_> {
                 };
                 self.edit(at, |resource, state| {
                     let mut copier = Copier { value, options: target.get("options"), state };
-                    let node = paths.iter().try_fold(resource.node, |node, (path, text)| {
+                    // kustomize's own annotations have turned a null into a map by now.
+                    let is_null = resource
+                        .node
+                        .entry_at("metadata.annotations")
+                        .is_some_and(|entry| entry.value.is_null());
+                    let start = if is_null && resource.has_bookkeeping() {
+                        with_strings_in(&resource.node, "annotations")
+                    } else {
+                        resource.node
+                    };
+                    let node = paths.iter().try_fold(start, |node, (path, text)| {
                         let missing =
                             || Fault::patch_fails(path.span, format!("the target has no `{text}`"));
                         copier.onto(&node, path)?.ok_or_else(missing)
