@@ -20,7 +20,7 @@ Exit codes: 0 passes, 1 has findings, 2 could not run.";
 
 /// Tells you when Flux, Argo CD, Flagger or KubeFed will not do what a commit says.
 #[derive(Parser)]
-#[command(name = "gitops-lint", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(name = "gitops-lint", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -93,7 +93,7 @@ pub enum Command {
     },
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, PartialEq)]
 pub struct Check {
     /// Report only on these; the whole repository is still the context
     pub paths: Vec<PathBuf>,

@@ -53,6 +53,11 @@ pub fn main() -> ExitCode {
 
 /// Gives whether the run passes.
 fn run(Arguments { command, check, common }: Arguments) -> Result<bool> {
+    let is_misplaced = command.is_some() && check != Arguments::parse_from(["gitops-lint"]).check;
+    anyhow::ensure!(
+        !is_misplaced,
+        "a command's flags go after its name; to check a folder of that name, write `check NAME`"
+    );
     let mut out = Output::new(common.color);
     let passes = match command.unwrap_or(Command::Check(check)) {
         Command::Check(check) => check::run(&check, &common, &mut out)?,

@@ -60,10 +60,13 @@ impl Wildcard {
 
     /// Only the latest star is ever widened, so the time is at most pattern times text.
     pub(super) fn matches(&self, text: &str) -> bool {
-        if let [Token::Text(prefix), Token::Star, Token::Text(suffix)] = &self.tokens[..]
-            && self.ends_overlap
-        {
-            return text.starts_with(prefix) && text.ends_with(suffix);
+        match &self.tokens[..] {
+            [Token::Text(whole)] => return text == whole,
+            [Token::Star, Token::Text(suffix)] if !text.ends_with(suffix) => return false,
+            [Token::Text(prefix), Token::Star, Token::Text(suffix)] if self.ends_overlap => {
+                return text.starts_with(prefix) && text.ends_with(suffix);
+            }
+            _ => {}
         }
         let (mut tokens, mut rest) = (&self.tokens[..], text);
         let mut after_star = None;

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::checks::{Hit, Scope, Suppressions};
+use super::doors::Doors;
 use super::findings::{Counted, into_findings};
-use super::language::{Case, Subject};
+use super::language::{Case, Condition, Subject};
 use super::settings::Variant;
 use super::{ActiveRule, Catalog, World};
 use crate::deploy::Applied;
@@ -97,18 +98,31 @@ impl<'a> Test<'a> {
     }
 }
 
-/// Each object meets all the tests of its kind while it is in the processor's cache.
 fn run_conditions<'a>(world: &'a World<'a>, tests: &[Test<'a>]) -> Vec<Counted<'a>> {
+    let mut doors = Doors::default();
+    for (index, test) in tests.iter().enumerate() {
+        let ways = test.case.forbid.as_ref().map_or(vec![Vec::new()], Condition::ways_in);
+        ways.iter().for_each(|keys| doors.add(keys, index));
+    }
+    // The objects of one call are of one kind.
     let run = |objects: &[Applied<'a>], is_fragment: bool| {
-        let is_for_kind = |test: &&Test| {
-            test.selectors().iter().all(|selector| selector.takes_kind(objects[0].object.id))
-        };
-        let tests: Vec<_> = tests.iter().filter(is_for_kind).collect();
-        let mut found = Vec::new();
+        let (mut found, mut open, mut takes_kind) =
+            (Vec::new(), Vec::new(), vec![None; tests.len()]);
         for &applied in objects {
-            tests
-                .iter()
-                .for_each(|test| test.judge(world, Subject { applied, is_fragment }, &mut found));
+            doors.open(&applied.object.node, &mut open);
+            open.sort_unstable();
+            open.dedup();
+            for index in open.drain(..) {
+                let decide = || {
+                    tests[index]
+                        .selectors()
+                        .iter()
+                        .all(|selector| selector.takes_kind(applied.object.id))
+                };
+                if *takes_kind[index].get_or_insert_with(decide) {
+                    tests[index].judge(world, Subject { applied, is_fragment }, &mut found);
+                }
+            }
         }
         found
     };

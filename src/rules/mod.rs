@@ -4,6 +4,7 @@
 mod catalog;
 mod checks;
 mod comments;
+mod doors;
 mod engine;
 mod findings;
 pub mod language;

@@ -131,7 +131,18 @@ pub struct Prefix {
     deny: Values,
     /// `deny` refuses keys that have no prefix, unless `allow` lists them.
     #[serde(default)]
-    unprefixed: Values,
+    unprefixed: Unprefixed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Unprefixed {
+    #[default]
+    Allow,
+    Deny,
+    /// The name of a parameter that holds one of the two.
+    #[serde(rename = "$unprefixed")]
+    Parameter,
 }
 
 /// Whether an entry of `list` is the key, or its prefix's domain.
@@ -148,7 +159,7 @@ pub(super) fn covers(list: &[String], key: &str) -> bool {
 
 impl Prefix {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
-        let needs_prefix = self.unprefixed.has("deny");
+        let needs_prefix = self.unprefixed == Unprefixed::Deny;
         if self.allow.is_empty() && self.deny.is_empty() && !needs_prefix {
             return Vec::new();
         }

@@ -72,10 +72,10 @@ type Places<'a> = Option<&'a mut Vec<Evidence>>;
 impl Condition {
     /// The places of `node`, a version of the subject, where this surely holds.
     pub fn places(&self, world: &World, subject: Subject, node: &Node) -> Vec<Evidence> {
-        let (judge, top, mut places) = (Judge { world, subject }, top_of(node), Vec::new());
+        let mut places = Vec::new();
         // Nearly always it does not, and deciding that allocates nothing.
-        if judge.decide(self, top, None) == Yes {
-            judge.decide(self, top, Some(&mut places));
+        if self.holds(world, subject, node) {
+            Judge { world, subject }.decide(self, top_of(node), Some(&mut places));
         }
         places
     }
@@ -88,10 +88,19 @@ impl Condition {
     }
 
     pub fn holds(&self, world: &World, subject: Subject, node: &Node) -> bool {
-        Judge { world, subject }.decide(self, top_of(node), None) == Yes
+        Judge { world, subject }.decide(self, At::item(node), None) == Yes
     }
 
-    fn walk(&self, from: At, visit: &mut impl FnMut(Stop)) {
+    /// Chains of keys, one of which an object must have for this to hold.
+    pub fn ways_in(&self) -> Vec<Vec<&'static str>> {
+        match (&self.path, self.all.first()) {
+            (Some(path), _) if self.exists != Some(false) => path.fixed_starts(),
+            (None, Some(first)) => first.ways_in(),
+            _ => vec![Vec::new()],
+        }
+    }
+
+    fn walk(&self, from: At, wants_missing: bool, visit: &mut impl FnMut(Stop)) {
         let mut visit = |stop| match stop {
             Stop::Found(at)
                 if at.node.is_null()
@@ -108,7 +117,7 @@ impl Condition {
             stop => visit(stop),
         };
         match &self.path {
-            Some(path) => path.walk(from, &mut visit),
+            Some(path) => path.walk(from, wants_missing, &mut visit),
             None => visit(Stop::Found(from)),
         }
     }
@@ -142,7 +151,8 @@ fn pieces(at: At, separator: &str) -> impl Iterator<Item = At> {
 impl Judge<'_, '_> {
     fn decide(self, condition: &Condition, from: At, mut places: Places) -> Truth {
         let (mut truth, mut earlier) = (No, std::collections::BTreeMap::new());
-        condition.walk(from, &mut |stop| {
+        let wants_missing = self.subject.is_fragment || condition.exists == Some(false);
+        condition.walk(from, wants_missing, &mut |stop| {
             let here = match stop {
                 Stop::Missing(..) if self.subject.is_fragment => Unknown,
                 Stop::Missing(above, key) if condition.exists == Some(false) => {
@@ -174,7 +184,7 @@ impl Judge<'_, '_> {
     }
 
     fn fail(self, condition: &Condition, from: At, failures: &mut Vec<Evidence>) {
-        condition.walk(from, &mut |stop| match stop {
+        condition.walk(from, true, &mut |stop| match stop {
             Stop::Missing(above, key)
                 if condition.exists != Some(false) && !self.subject.is_fragment =>
             {
@@ -298,7 +308,7 @@ impl Judge<'_, '_> {
             No
         };
         for candidate in self.world.beside(own, &other.selector) {
-            match self.decide(&other.condition, top_of(&candidate.object.node), None) {
+            match self.decide(&other.condition, At::item(&candidate.object.node), None) {
                 Yes => return (Yes, Some(candidate.object.span())),
                 here => truth = truth.max(here),
             }

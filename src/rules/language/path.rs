@@ -16,6 +16,7 @@ pub const NAMED_PLACES: [(&str, &str); 4] = [
 ];
 
 const MAX_LENGTH: usize = 4096;
+const MAX_STARTS: usize = 256;
 const MAX_BRACES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
@@ -72,14 +73,21 @@ impl Path {
         Ok(Path(if all.len() == 1 { all.remove(0) } else { vec![Step::Either(all)] }))
     }
 
-    pub(super) fn walk(&self, from: At, visit: &mut impl FnMut(Stop)) {
-        walk(&Rest(&self.0, None), from, visit);
+    pub(super) fn walk(&self, from: At, wants_missing: bool, visit: &mut impl FnMut(Stop)) {
+        Walk { wants_missing, visit }.go(&Rest(&self.0, None), from);
+    }
+
+    /// For each way through the braces, the keys up to the first wildcard.
+    pub(super) fn fixed_starts(&self) -> Vec<Vec<&'static str>> {
+        let mut starts = Vec::new();
+        fixed_starts(&Rest(&self.0, None), Vec::new(), &mut starts);
+        if starts.len() > MAX_STARTS { vec![Vec::new()] } else { starts }
     }
 
     /// Each place that exists, null ones too.
     pub fn find(&self, node: &Node) -> Vec<At> {
         let mut found = Vec::new();
-        self.walk(At::item(node), &mut |stop| {
+        self.walk(At::item(node), false, &mut |stop| {
             if let Stop::Found(at) = stop {
                 found.push(at);
             }
@@ -90,45 +98,73 @@ impl Path {
 
 read_from_values!(Path);
 
-fn walk(&Rest(steps, outer): &Rest, at: At, visit: &mut impl FnMut(Stop)) {
-    let Some((step, after)) = steps.split_first() else {
-        return match outer {
-            Some(outer) => walk(outer, at, visit),
-            None => visit(Stop::Found(at)),
+struct Walk<'a, Visit> {
+    wants_missing: bool,
+    visit: &'a mut Visit,
+}
+
+impl<Visit: FnMut(Stop)> Walk<'_, Visit> {
+    fn go(&mut self, &Rest(steps, outer): &Rest, at: At) {
+        let Some((step, after)) = steps.split_first() else {
+            return match outer {
+                Some(outer) => self.go(outer, at),
+                None => (self.visit)(Stop::Found(at)),
+            };
         };
-    };
-    let rest = Rest(after, outer);
-    let node = at.node;
-    match *step {
-        Step::Key(key) => match node.entry(key) {
-            Some(entry) => walk(&rest, At::entry(entry), visit),
-            None => missing(&rest, at, key, visit),
-        },
-        Step::EachValue => {
-            node.entries().iter().for_each(|entry| walk(&rest, At::entry(entry), visit))
+        let rest = Rest(after, outer);
+        let node = at.node;
+        match *step {
+            Step::Key(key) => match node.entry(key) {
+                Some(entry) => self.go(&rest, At::entry(entry)),
+                None if self.wants_missing => missing(&rest, at, key, self.visit),
+                None => {}
+            },
+            Step::EachValue => {
+                node.entries().iter().for_each(|entry| self.go(&rest, At::entry(entry)))
+            }
+            Step::EachItem => node.items().iter().for_each(|item| self.go(&rest, At::item(item))),
+            Step::Item(index) => {
+                node.items().get(index).into_iter().for_each(|item| self.go(&rest, At::item(item)))
+            }
+            Step::ItemsWith(key, value) => {
+                let items = node
+                    .items()
+                    .iter()
+                    .filter(|item| item.get(key).and_then(Node::text) == Some(value));
+                items.for_each(|item| self.go(&rest, At::item(item)));
+            }
+            Step::Having(key) if node.get(key).is_some() => self.go(&rest, at),
+            Step::Descendants => {
+                self.go(&rest, at);
+                let children =
+                    node.entries().iter().map(At::entry).chain(node.items().iter().map(At::item));
+                children.for_each(|child| self.go(&Rest(steps, outer), child));
+            }
+            Step::Either(ref ways) => {
+                ways.iter().for_each(|way| self.go(&Rest(way, Some(&rest)), at))
+            }
+            Step::Having(_) | Step::Parameter => {}
         }
-        Step::EachItem => node.items().iter().for_each(|item| walk(&rest, At::item(item), visit)),
-        Step::Item(index) => {
-            node.items().get(index).into_iter().for_each(|item| walk(&rest, At::item(item), visit))
+    }
+}
+
+fn fixed_starts(
+    &Rest(steps, outer): &Rest,
+    keys: Vec<&'static str>,
+    starts: &mut Vec<Vec<&'static str>>,
+) {
+    match (steps.split_first(), outer) {
+        _ if starts.len() > MAX_STARTS => {}
+        (None, Some(outer)) => fixed_starts(outer, keys, starts),
+        (Some((Step::Key(key), after)), _) => {
+            fixed_starts(&Rest(after, outer), [&keys[..], &[key]].concat(), starts)
         }
-        Step::ItemsWith(key, value) => {
-            let items = node
-                .items()
-                .iter()
-                .filter(|item| item.get(key).and_then(Node::text) == Some(value));
-            items.for_each(|item| walk(&rest, At::item(item), visit));
+        (Some((Step::Either(ways), after)), _) => {
+            ways.iter().for_each(|way| {
+                fixed_starts(&Rest(way, Some(&Rest(after, outer))), keys.clone(), starts)
+            });
         }
-        Step::Having(key) if node.get(key).is_some() => walk(&rest, at, visit),
-        Step::Descendants => {
-            walk(&rest, at, visit);
-            let children =
-                node.entries().iter().map(At::entry).chain(node.items().iter().map(At::item));
-            children.for_each(|child| walk(&Rest(steps, outer), child, visit));
-        }
-        Step::Either(ref ways) => {
-            ways.iter().for_each(|way| walk(&Rest(way, Some(&rest)), at, visit))
-        }
-        Step::Having(_) | Step::Parameter => {}
+        _ => starts.push(keys),
     }
 }
 
