@@ -44,7 +44,7 @@ fn exit_codes_tell_a_pass_from_findings_from_a_failure_to_run() {
     assert!(repo.run(&["--select", "flux-suspendd"]).stderr.contains("`flux-suspended`?"));
     let empty = repo.run(&["b"]);
     assert_eq!(empty.code, 0);
-    assert!(empty.stdout.to_lowercase().contains("no manifests"), "{empty:?}");
+    assert!(empty.stdout.contains("No Kubernetes manifests"), "{empty:?}");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{Hit, Scope};
 use crate::deploy::{Applied, Deployment, FaultKind, Tool, flux};
+use crate::rules::language::At;
 use crate::text::{Evidence, is_templated};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -97,7 +98,8 @@ impl SuspendHolds {
         let mut hits = Vec::new();
         for own in scope.objects().filter(|own| own.by.tool == Tool::Flux || own.by.spec.is_none())
         {
-            let Some(at) = flux::suspension(own.object) else { continue };
+            let switch = flux::suspension(own.object).and(own.object.node.entry_at("spec.suspend"));
+            let Some(switch) = switch else { continue };
             let (id, members) = (own.object.id, fleet.members(fleet.cluster_of(own.by)));
             let source_of = |member: &Deployment| {
                 Some(flux::target_of(&member.spec?, member.spec?.node.at("spec.sourceRef")?, ""))
@@ -122,7 +124,8 @@ impl SuspendHolds {
                 Held::Dependents => members.iter().find(waits),
             };
             let evidence = |other: &Deployment| {
-                Evidence::at(at)
+                At::entry(switch)
+                    .evidence()
                     .with("other", other.name())
                     .see("other", other.spec.map(|spec| spec.span()))
             };
