@@ -78,6 +78,7 @@ impl<'a> Test<'a> {
             hit.subject,
             hit.evidence.span.path(),
         )?;
+        let severity = severity.min(self.case.severity.unwrap_or(severity));
         Some(Counted { test: self, hit, severity })
     }
 

@@ -12,6 +12,6 @@ pub use source::{Position, Source, Span};
 /// Whether another tool fills in or decrypts this text, so that its final value is unknown here.
 pub fn is_templated(text: &str) -> bool {
     text.starts_with("ENC[")
-        || text.contains(['$', '{'])
-            && ["${", "{{", "$(", "$ARGOCD_"].iter().any(|mark| text.contains(mark))
+        || text.contains(['$', '{', '<'])
+            && ["${", "{{", "$(", "$ARGOCD_", "<path:", "<< "].iter().any(|mark| text.contains(mark))
 }

@@ -66,6 +66,8 @@ pub struct Case {
     /// Narrows the rule's own `match`.
     #[serde(rename = "match")]
     pub selector: Selector,
+    /// The most that its findings can be, for a variant that is often meant.
+    pub severity: Option<Severity>,
     pub forbid: Option<Condition>,
     pub require: Option<Condition>,
     pub check: Option<Check>,
@@ -85,6 +87,7 @@ impl RuleFile {
             };
             Case {
                 selector: case.selector.clone(),
+                severity: case.severity,
                 forbid: forbid.clone(),
                 require: require.clone(),
                 check: check.clone(),
