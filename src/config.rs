@@ -59,7 +59,13 @@ impl Setup {
     ) -> Result<Setup, Mistake> {
         let source = match file.or_else(|| snapshot.regular_file(FILE_NAME)) {
             Some(file) => readable(file)?,
-            None => Source::new(FILE_NAME, ""),
+            None => match snapshot.file(".gitops-lint.yml") {
+                Some(misnamed) => {
+                    let help = format!("Rename it to {FILE_NAME}.");
+                    return Err(Mistake::new(misnamed.start(), "this file is not read", help));
+                }
+                None => Source::new(FILE_NAME, ""),
+            },
         };
         let written = yaml::parse(source).documents.first().copied();
         let config: Config = read_typed::<Option<Config>>(source, source.text)?.unwrap_or_default();

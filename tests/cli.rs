@@ -42,6 +42,7 @@ fn exit_codes_tell_a_pass_from_findings_from_a_failure_to_run() {
         assert_eq!(repo.run(wrong).code, 2, "{wrong:?}");
     }
     assert!(repo.run(&["--select", "flux-suspendd"]).stderr.contains("`flux-suspended`?"));
+    assert_eq!(repo.findings(&["b", "a"]), ["flux-suspend-false a/web.yaml:6"]);
     let empty = repo.run(&["b"]);
     assert_eq!(empty.code, 0);
     assert!(empty.stdout.contains("No Kubernetes manifests"), "{empty:?}");

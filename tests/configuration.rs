@@ -168,3 +168,14 @@ fn stored_files_that_use_every_key_still_open() {
     assert_eq!(nowhere.findings(&[&stored]), ["service-port-low clusters/prod/web.yaml:8"]);
     assert_eq!(nowhere.run(&["test", "--root", &stored]).code, 0);
 }
+
+#[test]
+fn no_configuration_is_passed_over_in_silence() {
+    let job = ("job.yaml", "{apiVersion: batch/v1, kind: Job, spec: {suspend: true}}");
+    let config = "rules: {job-suspended: on}";
+    let ignored =
+        Repo::new(&[job, (".gitops-lint.yaml", config), (".gitignore", ".gitops-lint.yaml")]);
+    assert_eq!(ignored.findings(&[]), ["job-suspended job.yaml:1"]);
+    let misnamed = Repo::new(&[job, (".gitops-lint.yml", config)]);
+    assert_refused(misnamed.run(&[]), ".gitops-lint.yml", "Rename it");
+}

@@ -38,7 +38,13 @@ impl Workspace {
                 let is_marked = |folder: &&Path| {
                     [".git", FILE_NAME].iter().any(|mark| folder.join(mark).exists())
                 };
-                folders.clone().find(is_marked).or(folders.next()).unwrap_or(&start).to_owned()
+                let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
+                folders
+                    .clone()
+                    .find(is_marked)
+                    .or(folders.find(holds_all))
+                    .unwrap_or(&start)
+                    .to_owned()
             }
         };
         let inside = |path: &PathBuf| {
@@ -61,7 +67,16 @@ impl Workspace {
             (snapshots, catalog, remotes.join())
         });
         let (snapshot, base) = snapshots?;
-        let mut setup = Setup::load(&snapshot, self.config, catalog?)?;
+        // A personal configuration may be one that git ignores. No commit holds it, so no hook reads it.
+        let personal = self.repository.root.join(FILE_NAME);
+        let is_personal = tree == Tree::Working
+            && snapshot.file(FILE_NAME).is_none()
+            && personal.symlink_metadata().is_ok_and(|found| found.is_file());
+        let config = match self.config {
+            None if is_personal => Some(read_named(&personal)?),
+            named => named,
+        };
+        let mut setup = Setup::load(&snapshot, config, catalog?)?;
         setup
             .hints
             .repository
