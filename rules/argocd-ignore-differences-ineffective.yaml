@@ -24,6 +24,10 @@ cases:
     help: |
       The nearest is {nearest}, whose {part} is "{actual}".
       Mend the entry, or remove it.
+  - forbid: {path: "spec.ignoreDifferences[*].jsonPointers[*]", regex: '^[A-Za-z]+(/|$)'}
+    message: "`{value}` is no JSON pointer, so it hides no difference"
+    help: Write `/{value}`.
+    fix: {replace: "/{value}"}
   - forbid: {path: "spec.ignoreDifferences[*].jsonPointers[*]", regex: '^[^/{$]'}
     message: "`{value}` is no JSON pointer, so it hides no difference"
     help: A pointer starts with `/` and has `/` between its keys, as in /spec/replicas.

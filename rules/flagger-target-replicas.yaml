@@ -13,6 +13,7 @@ forbid:
         - {path: spec.targetRef.kind, sameAs: kind}
 message: "Flagger scales {object} to zero between releases and git scales it back, so idle pods keep running"
 help: Remove `replicas`, and size the service with an autoscaler under the Canary's `autoscalerRef`.
+fix: {remove: field}
 labels: {other: this Canary targets it}
 why: |
   Without an autoscaler, a promotion copies the count to the primary, so it may well be meant.

@@ -9,12 +9,13 @@ forbid:
       - "{filter,registry,repository,tag}.fluxcd.io/*"
 cases:
   - match: {appliedBy: [flux]}
+    fix: {remove: field, safe: true}
   - match: {appliedBy: [unknown], repositoryHasGroup: "*.toolkit.fluxcd.io"}
+    fix: {remove: field}
 message: "`{key}` is Flux v1's, and does nothing under Flux v2"
 help: |
   Remove it. Image updates now take an ImageUpdateAutomation with `$imagepolicy` comments, and
   `ignore: sync_only` has become `kustomize.toolkit.fluxcd.io/prune: disabled`.
-fix: {remove: field, safe: true}
 why: |
   Flux v2 reads none of v1's annotations: images stop updating, locks stop holding, and objects that were
   safe from garbage collection no longer are.

@@ -21,6 +21,10 @@ cases:
     message: "the `/` inside this key is taken for a step of the path, so the override fails and its cluster gets no update"
     help: Write `{head}~1{tail}`.
     fix: {replace: "{head}~1{tail}"}
+  - forbid: {path: "spec.overrides[*].clusterOverrides[*].path", regex: '^[A-Za-z]+(/|$)'}
+    message: "`{value}` is no JSON pointer, so the override fails or sets another field"
+    help: Write `/{value}`.
+    fix: {replace: "/{value}"}
   - forbid: {path: "spec.overrides[*].clusterOverrides[*].path", not: {glob: "/*"}}
     message: "`{value}` is no JSON pointer, so the override fails or sets another field"
     help: Start with `/`, and put `/` between the keys, as in /spec/replicas.

@@ -5,6 +5,7 @@ help: |
   The nearest is {nearest}, which differs in its {part}.
   Did you mean `{suggestion}`?
   Mend the entry, or remove it.
+fix: {replace: "{replacement}"}
 labels: {nearest: the nearest}
 cases:
   - check: {name: missed-aim, kind: patch-target}

@@ -7,6 +7,7 @@ cases:
     help: |
       Did you mean `{suggestion}`?
       `gitops-lint rules` lists the rules. A reason goes after ` -- `.
+    fix: {replace: "{suggestion}", safe: true}
   - check: {name: comment, problem: malformed}
     message: this comment is not understood, so it allows nothing
     help: |

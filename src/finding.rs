@@ -81,6 +81,8 @@ pub enum Edit {
     RemoveField,
     /// Removes a pattern: its line of an ignore list, or its alternative between braces.
     RemovePattern,
+    /// Removes the comment at `target`, or the part of one.
+    RemoveComment,
     /// Gives the key at `target` another name.
     RenameKey(String),
     /// Puts this text in place of the scalar, or the part of one, at `target`.

@@ -35,7 +35,9 @@ fn each_fix_cures_its_example() {
     for rule in catalog.rules() {
         for example in &rule.with_examples().unwrap().examples.flagged {
             let mut trial = Trial::new(rule, example, &home).unwrap();
-            let plan = fix::plan(&trial.findings(&catalog).unwrap(), true);
+            let findings = trial.findings(&catalog).unwrap();
+            let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
+            let plan = fix::plan(fixes.collect(), &home, &Default::default());
             let skipped: Vec<_> = plan.skipped.iter().map(|it| &it.reason).collect();
             assert!(skipped.is_empty(), "{}: {skipped:?}", rule.id());
             for file in plan.files {

@@ -42,19 +42,21 @@ pub fn run_in(
         .map(|file| Live::read(read_named(file)?, arguments.cluster.clone()))
         .transpose()?;
     let judge = |scope: &Scope| judge(arguments, workspace, scope, live.as_ref());
-    let (mut outcome, fail_on) = judge(scope)?;
+    let (mut outcome, loaded) = judge(scope)?;
     if let Some(git) = workspace.repository.git.filter(|_| arguments.hook) {
         let since = |base| Ok(judge(&Scope { base: Some(base), ..*scope })?.0);
         hook::drop_merged(&mut outcome, git, since)?;
     }
     if arguments.diff {
-        let passes = fix::show_diff(&outcome, arguments, out)?;
-        return Ok((outcome, passes));
+        let judged = (outcome, loaded);
+        let passes = fix::show_diff(&judged, arguments, out)?;
+        return Ok((judged.0, passes));
     }
     if arguments.fix || arguments.unsafe_fixes {
-        outcome = fix::apply(outcome, arguments, workspace, scope.tree, || Ok(judge(scope)?.0))?;
+        outcome = fix::apply((outcome, loaded), arguments, workspace, scope.tree, || judge(scope))?;
     }
     write_reports(arguments, &outcome, workspace, out)?;
+    let fail_on = arguments.fail_on.or(loaded.setup.config.fail_on).unwrap_or(Severity::Warning);
     let passes = outcome.findings.iter().all(|finding| finding.severity < fail_on);
     Ok((outcome, passes))
 }
@@ -86,14 +88,13 @@ pub fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
     Ok(Scope { tree, base })
 }
 
-/// The outcome, and the lowest severity that fails it.
 fn judge(
     arguments: &Check,
     workspace: &Workspace,
     scope: &Scope,
     live: Option<&Live>,
-) -> Result<(Outcome, Severity)> {
-    let Loaded { snapshot, base, setup } =
+) -> Result<fix::Judged> {
+    let loaded @ Loaded { snapshot, base, setup } =
         &*Box::leak(Box::new(workspace.load(scope.tree, scope.base)?));
     let rules = setup.active_rules(&Selection {
         select: arguments.select.clone(),
@@ -108,7 +109,7 @@ fn judge(
         new_only: arguments.new_only,
     }
     .check()?;
-    Ok((outcome, arguments.fail_on.or(setup.config.fail_on).unwrap_or(Severity::Warning)))
+    Ok((outcome, loaded))
 }
 
 fn write_reports(

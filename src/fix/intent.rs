@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{Form, Id, Item, Layout};
 use super::splice::{self, Disjoint, Splice};
-use super::{NOT_FOUND, OVERLAPS, Refusal};
+use super::{NOT_FOUND, OVERLAPS, Refusal, plain_edit};
 use crate::finding::{Edit, Fix};
 use crate::glob;
 
@@ -21,6 +21,8 @@ pub(super) struct Intent<'l> {
     pub rewrites: FxHashMap<Id, Rewrite>,
     /// The items with a change inside them.
     pub touched: FxHashSet<Id>,
+    /// The changes to comments, which leave the data as it is.
+    pub comments: Disjoint,
     new_keys: FxHashMap<(Id, String), Id>,
 }
 
@@ -62,14 +64,21 @@ impl Rewrite {
 
 impl<'l> Intent<'l> {
     pub fn new(layout: &'l Layout) -> Intent<'l> {
-        let (removed, losses, rewrites, touched, new_keys) = Default::default();
-        Intent { layout, removed, losses, rewrites, touched, new_keys }
+        let (removed, losses, rewrites, touched, comments, new_keys) = Default::default();
+        Intent { layout, removed, losses, rewrites, touched, comments, new_keys }
     }
 
     /// After a refusal, the intent may hold part of the fix.
     pub fn take(&mut self, fix: &Fix) -> Result<(), Refusal> {
         let (layout, target) = (self.layout, fix.target.range());
-        let id = *layout.found.get(&target).ok_or(NOT_FOUND)?;
+        let found = layout.found.get(&target).copied();
+        let id = match (found, &fix.edit) {
+            (None, Edit::RemoveComment | Edit::Replace(_)) => {
+                return self.comments.add(plain_edit(fix)?).map(drop);
+            }
+            (_, Edit::RemoveComment) => return Err("the comment is part of a value"),
+            _ => found.ok_or(NOT_FOUND)?,
+        };
         let item = &layout[id];
         // The only line of an ignore list has the same span as the list.
         let is_list = item.form == Form::Block && item.name == Some("ignore");

@@ -2,10 +2,11 @@
 //!
 //! `read` builds the `layout`, which says where each node of a file stands. `intent` and `removal`
 //! settle what the data should become, `render` and `cut` turn that into splices, and `verify`
-//! reads the result back.
+//! reads the result back. `guard` then builds the repository with the results, before any is written.
 
 mod cut;
 mod diff;
+mod guard;
 mod intent;
 mod layout;
 mod read;
@@ -17,10 +18,11 @@ mod tests;
 mod verify;
 mod write;
 
-use crate::finding::{Edit, Finding, Fix};
+use crate::finding::{Edit, Fix};
 use crate::repo::path;
 use crate::text::{Source, Span};
 use crate::yaml;
+pub use guard::plan;
 use intent::Intent;
 use layout::Layout;
 use splice::Splice;
@@ -29,7 +31,7 @@ use splice::Splice;
 const SEARCH_BUDGET: usize = 32 << 20;
 
 /// Why a fix is not made.
-type Refusal = &'static str;
+pub type Refusal = &'static str;
 
 const UNVERIFIED: Refusal = "the edit would change more than it should in this layout";
 const NOT_FOUND: Refusal = "it is not typed here in a form that can be edited";
@@ -55,29 +57,7 @@ pub struct FixedFile {
 pub struct Skipped {
     /// The fix's target.
     pub span: Span,
-    pub reason: String,
-}
-
-/// Plans the safe fixes, and with `unsafe_too` the others. Nothing is written.
-pub fn plan(findings: &[Finding], unsafe_too: bool) -> Plan {
-    let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
-    let mut fixes: Vec<_> = fixes.filter(|fix| fix.safe || unsafe_too).collect();
-    // Removals go first: they free keys for renames, and make edits inside them needless.
-    fixes.sort_by_key(|fix| {
-        let target = fix.target;
-        let removes = matches!(fix.edit, Edit::RemoveField | Edit::RemovePattern);
-        (target.path(), target.source.earlier, !removes, target.order())
-    });
-    let mut plan = Plan::default();
-    for fixes in fixes.chunk_by(|a, b| a.target.same_source(b.target)) {
-        let source = fixes[0].target.source;
-        match open(source, fixes) {
-            Ok(layout) => plan.add_file(source, layout.as_ref(), fixes),
-            Err(reason) => fixes.iter().for_each(|fix| plan.skip(fix, reason)),
-        }
-    }
-    plan.skipped.sort_by_key(|skipped| skipped.span.order());
-    plan
+    pub reason: Refusal,
 }
 
 /// `None` for a plain-text file.
@@ -109,14 +89,40 @@ struct Attempt {
 }
 
 impl Plan {
+    /// Each file's fixes, judged by that file alone.
+    fn of(mut fixes: Vec<&Fix>) -> Plan {
+        // Removals go first: they free keys for renames, and make edits inside them needless.
+        fixes.sort_by_key(|fix| {
+            let target = fix.target;
+            let removes = matches!(fix.edit, Edit::RemoveField | Edit::RemovePattern);
+            (target.path(), target.source.earlier, !removes, target.order())
+        });
+        let mut plan = Plan::default();
+        for fixes in fixes.chunk_by(|a, b| a.target.same_source(b.target)) {
+            let source = fixes[0].target.source;
+            match open(source, fixes) {
+                Ok(layout) => plan.add_file(source, layout.as_ref(), fixes),
+                Err(reason) => fixes.iter().for_each(|fix| plan.skip(fix, reason)),
+            }
+        }
+        plan
+    }
+
     fn skip(&mut self, fix: &Fix, reason: Refusal) {
-        self.skipped.push(Skipped { span: fix.target, reason: reason.to_owned() });
+        self.skipped.push(Skipped { span: fix.target, reason });
     }
 
     /// Tries all the fixes at once, and halves any batch whose result is wrong.
     fn add_file(&mut self, source: &'static Source, layout: Option<&Layout>, fixes: &[&Fix]) {
         let (mut accepted, mut splices) = (Vec::new(), Vec::new());
-        let mut batches = vec![fixes.to_vec()];
+        // A mended comment may allow one of the other findings, so those wait for the next round.
+        let mends_comment = |fix: &&Fix| {
+            matches!(fix.edit, Edit::Replace(_))
+                && layout.is_some_and(|layout| !layout.found.contains_key(&fix.target.range()))
+                && source.text[source.line(fix.target.start().line)].contains("gitops-lint:")
+        };
+        let first: Vec<_> = fixes.iter().copied().filter(mends_comment).collect();
+        let mut batches = vec![if first.is_empty() { fixes.to_vec() } else { first }];
         let mut tries_left = (SEARCH_BUDGET / (source.text.len() + 1)).max(4);
         while let Some(mut batch) = batches.pop() {
             if batch.is_empty() || tries_left == 0 {
@@ -127,7 +133,7 @@ impl Plan {
             let together = [&accepted[..], &batch].concat();
             let attempt = match layout {
                 Some(layout) => attempt_yaml(layout, &together),
-                None => attempt_plain(source.text, &together),
+                None => attempt_plain(&together),
             };
             if let Some(verified) = attempt.splices {
                 (accepted, splices) = (together, verified);
@@ -172,16 +178,22 @@ fn attempt_yaml(layout: &Layout, fixes: &[&Fix]) -> Attempt {
     Attempt { refused, splices: splices.filter(is_right) }
 }
 
-fn attempt_plain(text: &str, fixes: &[&Fix]) -> Attempt {
+fn attempt_plain(fixes: &[&Fix]) -> Attempt {
     let mut edits = splice::Disjoint::default();
-    let refused = refusals(fixes, |fix| {
-        let range = fix.target.range();
-        let edit = match &fix.edit {
-            Edit::RemovePattern => Splice::cut(splice::lines_around(text, range)),
-            Edit::Replace(new) if *new != text[range.clone()] => Splice::new(range, new),
-            _ => return Err(NOT_FOUND),
-        };
-        edits.add(edit).map(drop)
-    });
+    let refused = refusals(fixes, |fix| edits.add(plain_edit(fix)?).map(drop));
     Attempt { splices: refused.is_empty().then(|| edits.to_vec()), refused }
+}
+
+/// The edit of text that is not YAML data: an ignore file, or a comment.
+fn plain_edit(fix: &Fix) -> Result<Splice, Refusal> {
+    let (text, range) = (fix.target.source.text, fix.target.range());
+    Ok(match &fix.edit {
+        Edit::RemovePattern => Splice::cut(splice::lines_around(text, range)),
+        Edit::RemoveComment if fix.target.text().starts_with('#') => Splice::cut(
+            splice::own_lines(text, range.clone()).unwrap_or(splice::with_blanks(text, range)),
+        ),
+        Edit::RemoveComment => Splice::cut(range),
+        Edit::Replace(new) if *new != fix.target.text() => Splice::new(range, new),
+        _ => return Err(NOT_FOUND),
+    })
 }

@@ -3,13 +3,12 @@
 use super::intent::{INHERITED, Intent, SHARED};
 use super::layout::{Form, Id};
 use super::{NOT_FOUND, Refusal};
+use crate::kustomize::FILE_NAMES;
+use crate::repo::path;
 
 /// Keys that switch something on by being there, even with nothing under them.
 const MEANINGFUL_WHEN_EMPTY: [&str; 6] =
     ["automated", "clusters", "emptyDir", "managedNamespaceMetadata", "retry", "selfSigned"];
-
-/// Words in the path of a file that may be laid over another.
-const OVERLAY_WORDS: [&str; 4] = ["patch", "overlay", "component", "values"];
 
 impl Intent<'_> {
     /// Removes the entry, list item or JSON 6902 operation that `id` belongs to.
@@ -77,13 +76,15 @@ impl Intent<'_> {
             return !layout[path].text.ends_with("/-");
         }
         let (Some(name), Some(map)) = (layout[id].name, layout[id].parent) else { return false };
+        let is_top = layout[map].parent.is_none();
         MEANINGFUL_WHEN_EMPTY.contains(&name)
             || name.to_ascii_lowercase().ends_with("selector")
             || layout.inherits(map, name)
-            || match layout[map].parent {
-                None => self.is_last_content(id, map),
-                Some(_) => layout[id].form == Form::List && self.may_override(id),
-            }
+            || is_top && self.is_last_content(id, map)
+            // In a patch or in Helm values, a list hides the one beneath it, which would come back.
+            // Only a kustomization is known to be neither.
+            || layout[id].form == Form::List
+                && !(is_top && FILE_NAMES.contains(&path::name(layout.source.path)))
     }
 
     /// kustomize refuses a file with nothing but its type, and accepts `patches: []`.
@@ -93,15 +94,5 @@ impl Intent<'_> {
             ["apiVersion", "kind"].iter().filter_map(|key| self.layout.get(document, key));
         let lost = self.losses.get(&document).copied().unwrap_or(0);
         !is_type(id) && self.layout[document].children.len() <= lost + of_type.count() + 1
-    }
-
-    /// A list in a patch or in Helm values hides the one beneath it, which would come back.
-    fn may_override(&self, list: Id) -> bool {
-        let layout = self.layout;
-        let is_laid_over = |id: Id| {
-            layout[id].is_scalar() || matches!(layout[id].name, Some("values" | "valuesObject"))
-        };
-        layout.lineage(list).skip(1).any(is_laid_over)
-            || OVERLAY_WORDS.iter().any(|word| layout.source.path.contains(word))
     }
 }

@@ -11,7 +11,7 @@ use crate::yaml::{Node, Reader, Type};
 
 pub(super) fn splices(intent: &Intent) -> Vec<Splice> {
     let layout = intent.layout;
-    let mut splices = Vec::new();
+    let mut splices = intent.comments.to_vec();
     for &id in intent.losses.keys().filter(|&&id| !intent.is_gone(id)) {
         cut_children(intent, id, &mut splices);
     }

@@ -1,28 +1,28 @@
 //! Puts a fixed file in place of the one that was read.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-use super::FixedFile;
+use super::{FixedFile, Skipped};
+
+const DIFFERS: &str = "the file on disk has changed since it was read or staged";
 
 impl FixedFile {
     /// Replaces the file in one step, so that a failure leaves it as it was. Refuses a link, and a
     /// file that has changed since it was read.
-    pub fn write(&self, root: &Path) -> Result<()> {
-        self.replace(root).with_context(|| format!("cannot fix {}", self.source.path))
-    }
-
-    fn replace(&self, root: &Path) -> Result<()> {
+    pub fn write(&self, root: &Path) -> io::Result<Result<(), Skipped>> {
+        let span = self.source.span(self.splices[0].range.clone());
+        let refuse = |reason| Ok(Err(Skipped { span, reason }));
         let path = root.join(self.source.path);
-        for step in path.ancestors().take(self.source.path.split('/').count()) {
-            ensure!(!step.is_symlink(), "it is a symbolic link, or lies behind one");
+        if path.ancestors().take(self.source.path.split('/').count()).any(Path::is_symlink) {
+            return refuse("the file is a symbolic link, or lies behind one");
         }
-        let metadata = fs::metadata(&path)?;
-        ensure!(metadata.is_file(), "it is not a regular file");
+        let Some(metadata) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) else {
+            return refuse(DIFFERS);
+        };
         let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(root))?;
         draft.write_all(&self.bytes())?;
         #[cfg(unix)]
@@ -33,9 +33,11 @@ impl FixedFile {
         }
         draft.as_file().set_permissions(metadata.permissions())?;
         draft.as_file().sync_all()?;
-        ensure!(fs::read(&path)? == self.source.bytes, "it has changed since it was read");
-        draft.persist(&path).map_err(|failure| failure.error)?;
-        Ok(())
+        if fs::read(&path)? != self.source.bytes {
+            return refuse(DIFFERS);
+        }
+        draft.persist(&path)?;
+        Ok(Ok(()))
     }
 
     pub(super) fn byte_order_mark(&self) -> &'static [u8] {

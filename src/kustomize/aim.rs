@@ -10,7 +10,8 @@ use crate::text::{Evidence, nearest};
 use crate::yaml::{Entry, Node};
 
 impl Aim {
-    /// For a miss. Facts: `wanted`; perhaps `nearest`, `part`, `suggestion`. Related: `nearest`.
+    /// For a miss. Facts: `wanted`; perhaps `nearest`, `part`, `suggestion`, and `replacement`
+    /// where that suggestion is the whole cure. Related: `nearest`, `value`.
     pub fn explain(&self) -> Option<Evidence> {
         let objects = self.missed.as_deref()?;
         let (wanted, near) = match self.kind {
@@ -21,8 +22,11 @@ impl Aim {
         let decisive = self.entry.entry(near.as_ref().map_or("name", |near| near.part));
         let span = decisive.map_or(self.entry.span.first_line(), Entry::span);
         let evidence = Evidence::at(span).with("wanted", wanted);
-        let Some(Near { object, part, suggestion }) = near else { return Some(evidence) };
+        let Some(Near { object, part, suggestion, is_sure }) = near else { return Some(evidence) };
         let evidence = evidence.with("nearest", object.id).with("part", part);
+        let evidence = evidence
+            .with_some("replacement", suggestion.filter(|_| is_sure))
+            .see("value", decisive.map(|entry| entry.value.span));
         Some(evidence.with_some("suggestion", suggestion).see("nearest", object.span()))
     }
 
@@ -37,6 +41,8 @@ pub struct Near {
     pub part: &'static str,
     /// The value of that key that would match.
     pub suggestion: Option<&'static str>,
+    /// No other part is wrong, and this one looks like a slip.
+    pub is_sure: bool,
 }
 
 fn describe(target: &Node) -> String {
@@ -78,7 +84,10 @@ pub fn near_target(entry: &Node, objects: &[Object]) -> Option<Near> {
             _ => return None,
         };
         let suggestion = Some(found).filter(|found| !found.is_empty());
-        Some((distance + wrong.count(), Near { object: *object, part, suggestion }))
+        let others = wrong.count();
+        let is_slip = distance == 0 || nearest(entry.text_at(part), [found]).is_some();
+        let is_sure = others == 0 && is_slip;
+        Some((distance + others, Near { object: *object, part, suggestion, is_sure }))
     });
     scored.min_by_key(|(distance, _)| *distance).map(|(_, near)| near)
 }
@@ -93,5 +102,6 @@ fn near_image(wanted: &str, objects: &[Object]) -> Option<Near> {
         || names().find(|name| path::name(name) == path::name(image_name(wanted)));
     let name = nearest(wanted, names()).or_else(in_other_registry)?;
     let &(_, object) = used.iter().find(|(used, _)| *used == name)?;
-    Some(Near { object, part: "name", suggestion: Some(name).filter(|name| *name != wanted) })
+    let suggestion = Some(name).filter(|name| *name != wanted);
+    Some(Near { object, part: "name", suggestion, is_sure: nearest(wanted, [name]).is_some() })
 }

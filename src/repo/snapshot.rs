@@ -27,6 +27,7 @@ pub enum Lookup {
 }
 
 impl Snapshot {
+    /// Of two files with one path, the first counts.
     pub fn new(mut files: Vec<&'static File>) -> Snapshot {
         files.sort_by_key(|file| file.path);
         files.dedup_by_key(|file| file.path);
@@ -48,6 +49,11 @@ impl Snapshot {
         Snapshot::new(
             files.into_iter().map(|(path, text)| File::holding(path, Ok(text.into()))).collect(),
         )
+    }
+
+    /// This snapshot, with `files` in place of those at their paths.
+    pub fn with(&self, files: impl Iterator<Item = &'static File>) -> Snapshot {
+        Snapshot::new(files.chain(self.files.iter().copied()).collect())
     }
 
     pub fn files(&self) -> &[&'static File] {

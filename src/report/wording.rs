@@ -70,6 +70,7 @@ pub fn fix(fix: &Fix) -> String {
     let effect = match fix.edit {
         Edit::RemoveField => "removes the field",
         Edit::RemovePattern => "removes the pattern",
+        Edit::RemoveComment => "removes it",
         Edit::RenameKey(_) => "renames the key",
         Edit::Replace(_) | Edit::ReplaceUnquoted(_) => "replaces the value",
         Edit::Quote => "quotes the value",

@@ -79,6 +79,16 @@ impl Comment {
         comment
     }
 
+    /// What goes with one of its rules: a separator, or with the only rule the whole comment.
+    pub fn removable(&self, index: usize) -> Span {
+        let (rule, source) = (self.rules[index].range(), self.span.source);
+        match (self.rules[..index].last(), self.rules.get(index + 1)) {
+            (Some(previous), _) => source.span(previous.range().end..rule.end),
+            (None, Some(next)) => source.span(rule.start..next.range().start),
+            (None, None) => self.span,
+        }
+    }
+
     pub fn has_expired(&self) -> bool {
         let today =
             SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs() / 86_400);

@@ -214,6 +214,7 @@ fn fix(
             (Edit::RemoveField, if evidence.span.contains(key) { key } else { value })
         }
         FixSpec { remove: Some(Removal::Pattern), .. } => (Edit::RemovePattern, value),
+        FixSpec { remove: Some(Removal::Comment), .. } => (Edit::RemoveComment, part("removable")),
         FixSpec { rename: Some(name), .. } => (Edit::RenameKey(fill(name, value_of).ok()?), key),
         FixSpec { replace: Some(text), .. } => (Edit::Replace(fill(text, value_of).ok()?), value),
         FixSpec { unquote: true, .. } => (Edit::ReplaceUnquoted(value_of("value")?), value),

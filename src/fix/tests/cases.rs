@@ -55,7 +55,7 @@ fn what_is_left_empty_goes_unless_that_means_something() {
         &[
             ("m:\n  n: 1\n  a:\n    # why\n    «k»: v\n", "m:\n  n: 1\n    # why\n"),
             ("- a:\n    # why\n    «k»: v\n  b: 1\n", "-\n    # why\n  b: 1\n"),
-            ("n: 1\ns:\n  l:\n  - «x»\n", "n: 1\n"),
+            ("n: 1\ns:\n  l:\n  - «x»\n", "n: 1\ns:\n  l: []\n"),
             ("n: 1\nautomated: # on\n  «prune»: true\n", "n: 1\nautomated: {} # on\n"),
             ("n: 1\npodSelector: { m: {«a»: b} }\n", "n: 1\npodSelector: {}\n"),
             ("kind: Component\npatches:\n- «x»\n", "kind: Component\npatches: []\n"),
@@ -72,7 +72,7 @@ fn patches_lose_whole_operations() {
         &[
             (
                 "n: 1\npatches:\n- target: {kind: A}\n  patch: |-\n    - op: add\n      path: /a\n      value: «true»\n",
-                "n: 1\n",
+                "n: 1\npatches: []\n",
             ),
             (
                 "- patch: '[{op: add, path: /a/«b», value: 1}, {op: remove, path: /c}]'\n",
@@ -187,18 +187,9 @@ fn some_files_are_left_alone() {
     refuses(Edit::Quote, "a: «1»\nb: [\n", "does not parse");
     for (bytes, earlier) in [(&b"a: 1"[..], true), (b"a: 1 # \xe9", false)] {
         let target = Source::decode("a.yaml", bytes, earlier).span(3..4);
-        let plan = plan(&[finding(target, Edit::Quote)], true);
+        let plan = plan(&[fix(target, Edit::Quote)]);
         assert_eq!((plan.files.len(), plan.skipped.len()), (0, 1));
     }
-}
-
-#[test]
-fn unsafe_fixes_wait_to_be_asked_for() {
-    let target = Source::new("a.yaml", "a: 1").span(3..4);
-    let fix = Some(Fix { edit: Edit::Quote, safe: false, target });
-    let findings = [Finding { fix, ..finding(target, Edit::Quote) }];
-    assert!(plan(&findings, false).files.is_empty());
-    assert_eq!(plan(&findings, true).files[0].text, "a: \"1\"");
 }
 
 #[test]
@@ -211,7 +202,7 @@ fn a_fix_that_fails_does_not_hold_back_the_others() {
 
     let target = Source::new("a.yaml", "a: 1").span(3..4);
     let edits = [replace("2"), Edit::Quote, replace("2"), replace("3")];
-    let plan = super::plan(&edits.map(|edit| finding(target, edit)), false);
+    let plan = super::plan(&edits.map(|edit| fix(target, edit)));
     assert_eq!((&*plan.files[0].text, plan.skipped.len()), ("a: \"2\"", 1));
 }
 

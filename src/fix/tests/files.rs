@@ -45,10 +45,10 @@ fn a_file_is_written_only_if_it_is_as_it_was_read() {
     let folder = tempfile::tempdir().unwrap();
     let (path, fixed) = (folder.path().join("a.yaml"), removal("a.yaml", "a: 1\n«b»: 2\n"));
     fs::write(&path, "c: 3\n").unwrap();
-    assert!(format!("{:#}", fixed.write(folder.path()).unwrap_err()).contains("has changed"));
+    assert!(fixed.write(folder.path()).unwrap().unwrap_err().reason.contains("has changed"));
     assert_eq!(fs::read_to_string(&path).unwrap(), "c: 3\n");
     fs::write(&path, fixed.source.bytes).unwrap();
-    fixed.write(folder.path()).unwrap();
+    fixed.write(folder.path()).unwrap().unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "a: 1\n");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
@@ -64,7 +64,7 @@ fn modes_stay_and_links_are_refused() {
     fs::set_permissions(&path, fs::Permissions::from_mode(0o754)).unwrap();
     symlink("a.yaml", folder.path().join("link.yaml")).unwrap();
     symlink(".", folder.path().join("link")).unwrap();
-    let write = |name| removal(name, "a: 1\n«b»: 2\n").write(folder.path());
+    let write = |name| removal(name, "a: 1\n«b»: 2\n").write(folder.path()).unwrap();
     assert!(write("link.yaml").is_err() && write("link/a.yaml").is_err());
     write("a.yaml").unwrap();
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o754);

@@ -103,34 +103,34 @@ impl Typist {
     }
 }
 
-fn findings_in(node: &Node, key: Option<Span>, findings: &mut Vec<Finding>) {
-    node.items().iter().for_each(|item| findings_in(item, None, findings));
+fn fixes_in(node: &Node, key: Option<Span>, fixes: &mut Vec<Fix>) {
+    node.items().iter().for_each(|item| fixes_in(item, None, fixes));
     for entry in node.entries() {
-        findings_in(&opened(entry.key, &entry.value), Some(entry.key_span), findings);
+        fixes_in(&opened(entry.key, &entry.value), Some(entry.key_span), fixes);
     }
     let text = node.text().unwrap_or("");
-    findings.extend(match (text.trim_end_matches(char::is_numeric), key) {
+    fixes.extend(match (text.trim_end_matches(char::is_numeric), key) {
         ("remove", Some(key)) if text.ends_with(['1', '3', '5']) => {
-            Some(finding(key, Edit::RemoveField))
+            Some(fix(key, Edit::RemoveField))
         }
-        ("remove", _) => Some(finding(node.span, Edit::RemoveField)),
-        ("replace", _) => Some(finding(node.span, Edit::Replace(NEW.into()))),
-        ("rename", Some(key)) => Some(finding(key, Edit::RenameKey(text.into()))),
+        ("remove", _) => Some(fix(node.span, Edit::RemoveField)),
+        ("replace", _) => Some(fix(node.span, Edit::Replace(NEW.into()))),
+        ("rename", Some(key)) => Some(fix(key, Edit::RenameKey(text.into()))),
         _ => None,
     });
 }
 
-/// `None` if nothing is left. Inside a patch, a list under a key stays even when empty.
-fn fixed(data: &Value, in_patch: bool) -> Option<Value> {
+/// `None` if nothing is left. A list under a key stays even when empty.
+fn fixed(data: &Value) -> Option<Value> {
     let entry = |(key, old): (&String, &Value)| {
         let key = old.as_str().filter(|text| text.starts_with("rename")).unwrap_or(key);
-        let stays = (in_patch && old.is_array()).then(|| json!([]));
-        Some((key.to_owned(), fixed(old, in_patch || key == "patch").or(stays)?))
+        let stays = old.is_array().then(|| json!([]));
+        Some((key.to_owned(), fixed(old).or(stays)?))
     };
     let result: Value = match data {
         Value::String(text) if text.starts_with("remove") => return None,
         Value::String(text) if text.starts_with("replace") => NEW.into(),
-        Value::Array(items) => items.iter().filter_map(|item| fixed(item, in_patch)).collect(),
+        Value::Array(items) => items.iter().filter_map(fixed).collect(),
         Value::Object(map) => map.iter().filter_map(entry).collect::<Map<_, _>>().into(),
         _ => data.clone(),
     };
@@ -190,12 +190,12 @@ proptest! {
             Edit::ReplaceUnquoted("1".into()),
             Edit::Quote,
         ];
-        let findings = picks.into_iter().map(|(span, shift, edit)| {
+        let fixes = picks.into_iter().map(|(span, shift, edit)| {
             let Range { start, end } = spans[span % spans.len()].range();
             let start = Some(start + shift / 2).filter(|&at| text.get(at..end).is_some()).unwrap_or(start);
-            finding(source.span(start..end), edits[edit].clone())
+            fix(source.span(start..end), edits[edit].clone())
         });
-        for file in plan(&findings.collect::<Vec<_>>(), false).files {
+        for file in plan(&fixes.collect::<Vec<_>>()).files {
             prop_assert!(yaml::parse(Source::new("", &file.text)).error.is_none());
             prop_assert!(!file.diff().is_empty());
         }
@@ -212,13 +212,13 @@ proptest! {
         let patch = json!({"d": typist.data(3), "kind": "keep", "e": typist.data(2)});
         let text = typist.file(&data, &patch).replace('\n', &line_end);
         let source = Source::decode("a.yaml", arena::slice(&encode(&text, encoding)), false);
-        let mut findings = Vec::new();
-        findings_in(&yaml::parse(source).documents[0], None, &mut findings);
+        let mut fixes = Vec::new();
+        fixes_in(&yaml::parse(source).documents[0], None, &mut fixes);
 
-        let plan = plan(&findings, false);
+        let plan = plan(&fixes);
         prop_assert!(plan.skipped.is_empty(), "{text}\n{:?}", plan.skipped);
         let result = &plan.files[0];
-        prop_assert_eq!(Some(read(&result.text)), fixed(&read(&text), false), "{}", text);
+        prop_assert_eq!(Some(read(&result.text)), fixed(&read(&text)), "{}", text);
         prop_assert_eq!(result.bytes(), encode(&result.text, encoding));
 
         // Comment lines stay, in order, as do kept values that share no line and need no comma.

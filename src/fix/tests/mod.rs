@@ -5,21 +5,14 @@ mod layouts;
 use std::ops::Range;
 
 use super::*;
-use crate::finding::{Place, Severity};
 use crate::yaml::Node;
 
-fn finding(target: Span, edit: Edit) -> Finding {
-    Finding {
-        rule: "example",
-        severity: Severity::Error,
-        message: String::new(),
-        help: String::new(),
-        place: Place { span: target, label: String::new() },
-        related: Vec::new(),
-        objects: Vec::new(),
-        fix: Some(Fix { edit, safe: true, target }),
-        fingerprint: String::new(),
-    }
+fn fix(target: Span, edit: Edit) -> Fix {
+    Fix { edit, safe: true, target }
+}
+
+fn plan(fixes: &[Fix]) -> Plan {
+    Plan::of(fixes.iter().collect())
 }
 
 /// Makes `edit` at each `«target»`.
@@ -33,8 +26,8 @@ fn plan_marked(path: &str, marked: &str, edits: &[Edit]) -> Plan {
     }
     let source = Source::new(path, &text);
     let marks = targets.into_iter().zip(edits.iter().cycle());
-    let findings: Vec<_> = marks.map(|(at, edit)| finding(source.span(at), edit.clone())).collect();
-    plan(&findings, false)
+    let fixes: Vec<_> = marks.map(|(at, edit)| fix(source.span(at), edit.clone())).collect();
+    plan(&fixes)
 }
 
 /// The node with YAML inside `patch` keys taken apart.

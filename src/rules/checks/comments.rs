@@ -143,7 +143,7 @@ impl CommentProblem {
                 );
                 continue;
             }
-            for &named in &comment.rules {
+            for (index, &named) in comment.rules.iter().enumerate() {
                 let rule = named.text();
                 let problem = match comment.reach {
                     _ if !all.known.contains(&rule) => Problem::UnknownRule,
@@ -159,6 +159,7 @@ impl CommentProblem {
                 };
                 let evidence = Evidence::at(named)
                     .with("named", rule)
+                    .see("removable", comment.removable(index))
                     .with_some("date", comment.until.map(|(date, _)| date));
                 hits.extend((problem == self.problem).then(|| {
                     Hit::in_file(

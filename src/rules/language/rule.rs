@@ -126,6 +126,8 @@ pub struct FixSpec {
 pub enum Removal {
     Field,
     Pattern,
+    /// A `gitops-lint:` comment, or one of the rules that it names.
+    Comment,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
