@@ -23,7 +23,7 @@ impl Run<'_> {
         }
         self.annotates_all |= !node.items_at("buildMetadata").is_empty();
         if let Some(entry) = given(node, "openapi.path") {
-            self.state.openapi = self.settings_in(entry).or(self.state.openapi);
+            self.state.openapi = self.state.openapi.or(self.settings_in(entry));
         }
         for entry in ["resources", "bases"].map(|key| node.items_at(key)).into_iter().flatten() {
             self.add_resource(entry);
@@ -94,8 +94,16 @@ impl Run<'_> {
     }
 
     fn base(&mut self, folder: &'static str, entry: &Node) -> Option<&'static Layer> {
-        self.enter(folder, entry, false)?;
-        let base = self.builder.layer(folder)?;
+        self.check_limits(entry.span);
+        if self.state.is_abandoned {
+            return None;
+        }
+        let spec = self.enter(folder, entry, false)?;
+        // A schema holds for every base after it, so those cannot be shared.
+        let base = match self.state.openapi {
+            None => self.builder.layer(folder)?,
+            openapi => self.builder.run(folder, spec, openapi),
+        };
         self.notes.bases.push((base, entry.span));
         self.state.has_failed |= base.state.has_failed;
         self.state.is_abandoned |= base.state.is_abandoned;
@@ -151,6 +159,13 @@ impl Run<'_> {
         );
         for entry in spec.items_at("crds") {
             if let Some(file) = self.settings_in(entry) {
+                if file.is_list() || file.entries().iter().any(|entry| entry.value.text().is_some())
+                {
+                    self.fault(Fault::invalid(
+                        entry.span,
+                        "`crds` takes OpenAPI definitions; a manifest belongs under `resources`",
+                    ));
+                }
                 self.add_config(arena::value(Config::read_definitions(&file)), entry.span);
             }
         }

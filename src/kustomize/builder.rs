@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
         }
         let theirs = self.other.and_then(|other| lock(&other.edited).get(&key).copied());
         let built = theirs.filter(|(layer, _)| self.holds(layer)).unwrap_or_else(|| {
-            let layer = self.run(key.0, &Spec::of(&spec));
+            let layer = self.run(key.0, &Spec::of(&spec), None);
             (layer, arena::value(finish::finish(self, layer)))
         });
         lock(&self.edited).entry(key).or_insert(built).1
@@ -134,12 +134,18 @@ impl<'a> Builder<'a> {
         let (known, spec) = (self.folders.get(folder)?, self.spec(folder)?);
         Some(known.layer.get_or_init(|| {
             let theirs = self.other.and_then(|other| other.layer(folder));
-            theirs.filter(|layer| self.holds(layer)).unwrap_or_else(|| self.run(folder, spec))
+            theirs.filter(|layer| self.holds(layer)).unwrap_or_else(|| self.run(folder, spec, None))
         }))
     }
 
-    fn run(&self, folder: &'static str, spec: &Spec) -> &'static Layer {
+    pub(super) fn run(
+        &self,
+        folder: &'static str,
+        spec: &Spec,
+        openapi: Option<Node>,
+    ) -> &'static Layer {
         let mut run = Run::new(self, folder);
+        run.state.openapi = openapi;
         run.notes.probes.push(Probe::Folder(folder, self.files_in(folder)));
         // What a component is applied to is not known when it is built alone.
         run.state.is_incomplete = spec.is_component();

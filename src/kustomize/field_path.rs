@@ -158,6 +158,12 @@ impl Walk<'_, '_> {
         let items = node.items();
         let appended = |item| Node::list(&[items, &[item]].concat(), node.span);
         match step {
+            Step::Key(key) if key.starts_with('[') && key.ends_with(']') => {
+                Err(Fault::patch_fails(
+                    self.span,
+                    format!("`{key}` needs `=`, or no brackets: they are for keys with dots"),
+                ))
+            }
             Step::Key(key) => Ok(match node.entry(key) {
                 Some(entry) => with_value(node, entry, self.down(Some(&entry.value), rest)?),
                 None if self.create => {

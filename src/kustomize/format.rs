@@ -5,7 +5,8 @@
 
 use std::sync::LazyLock;
 
-use super::edit::{as_string, each_item, each_value, is_same, is_scalar};
+use super::edit::{as_string, each_item, each_value, is_same, is_scalar, string};
+use super::render::non_string;
 use super::{Fault, FaultKind};
 use crate::text::{Evidence, nearest};
 use crate::yaml::{self, Entry, Node, Reader, Type, Value};
@@ -88,7 +89,8 @@ impl Checker {
             Type::List | Type::Map => format!("`{key}` needs a string here"),
             _ if !self.refuses_numbers_as_text => {
                 let boolean = node.boolean().map(|yes| if yes { "true" } else { "false" });
-                return boolean.map_or(as_string(node), |text| Node::string(text, node.span));
+                let text = boolean.map(String::from).or_else(|| non_string(node));
+                return string(&text.unwrap_or_default(), node.span);
             }
             _ => format!("`{key}` needs a string, so this value must be quoted"),
         };

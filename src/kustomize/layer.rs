@@ -52,7 +52,7 @@ pub struct State {
 #[derive(Default)]
 pub struct Notes {
     pub faults: Vec<Fault>,
-    /// Faults in waiting, each at a key that must not reach the output.
+    /// Faults in waiting, each at a key or value that must not reach the output.
     pub unprintable: Vec<Fault>,
     pub unseen: Vec<Unseen>,
     pub aims: Vec<Aim>,

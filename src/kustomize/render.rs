@@ -173,7 +173,7 @@ fn write_quoted(text: &str, is_escaped: impl Fn(char) -> bool, out: &mut String)
 }
 
 /// A null, boolean or number as kustomize prints it.
-fn non_string(node: &Node) -> Option<String> {
+pub(super) fn non_string(node: &Node) -> Option<String> {
     match node.type_for(Reader::Kustomize) {
         Type::Null => Some("null".into()),
         Type::Boolean => node.boolean().map(|boolean| boolean.to_string()),

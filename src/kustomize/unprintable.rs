@@ -1,9 +1,10 @@
-//! Keys that kustomize reads without complaint and fails on when it prints: one that is repeated,
-//! or that is not a string. Each is a fault only if it is still there at the end of the build.
+//! What kustomize takes without complaint and fails on when it prints: a key that is repeated or
+//! is not a string, and a replaced value of the wrong type. Each is a fault only if it is still
+//! there at the end of the build.
 
 use rustc_hash::FxHashMap;
 
-use super::edit::is_string;
+use super::edit::{is_scalar, is_string};
 use super::layer::Run;
 use super::{Fault, FaultKind};
 use crate::kube::Object;
@@ -31,11 +32,10 @@ impl Run<'_> {
         }
     }
 
-    /// A generator's keys lose their quotes.
+    /// The keys that a generator or transformer makes lose their quotes.
     pub fn note_generated_keys(&mut self, data: &Node) {
         for entry in data.entries().iter().filter(|entry| !is_text(entry)) {
-            let reason =
-                "kustomize cannot print a generated key that reads as a number or a boolean";
+            let reason = "kustomize cannot print this key, which it reads as a number or a boolean";
             self.notes.unprintable.push(Fault::invalid(entry.key_span, reason));
         }
     }
@@ -58,7 +58,7 @@ fn each_entry(node: &Node, visit: &mut impl FnMut(&Entry)) {
     }
 }
 
-/// Those of the `noted` faults whose key is in one of the objects.
+/// Those of the `noted` faults whose key or value is in one of the objects.
 pub fn remaining(noted: &[Fault], objects: &[Object]) -> Vec<Fault> {
     let by_place: FxHashMap<_, _> =
         noted.iter().map(|fault| (fault.evidence.span.order(), fault)).collect();
@@ -71,8 +71,14 @@ pub fn remaining(noted: &[Fault], objects: &[Object]) -> Vec<Fault> {
                 fault.kind == FaultKind::Unparsable
                     && annotations.contains(&std::ptr::from_ref(entry))
             };
-            let fault = by_place.get(&entry.key_span.order()).filter(|fault| !is_mended(fault));
-            faults.extend(fault.map(|&fault| fault.clone()));
+            let values = std::iter::once(&entry.value)
+                .chain(entry.value.items())
+                .filter(|value| is_scalar(value));
+            let found = values
+                .map(|value| value.span)
+                .chain([entry.key_span])
+                .filter_map(|span| by_place.get(&span.order()));
+            faults.extend(found.filter(|fault| !is_mended(fault)).map(|&fault| fault.clone()));
         });
     }
     faults

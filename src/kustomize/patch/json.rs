@@ -25,11 +25,14 @@ impl Operation {
             ));
         }
         // The patch is read as YAML 1.1, where `yes` is true and a date is a string.
-        let retype = &mut |scalar: &Node| match (scalar.boolean(), scalar.value) {
-            (Some(yes), Value::Scalar(text, _)) if text != yes.to_string() => {
-                Some(Node::plain(if yes { "true" } else { "false" }, scalar.span))
+        let retype = &mut |scalar: &Node| {
+            let text = written(scalar);
+            let bare =
+                Node::plain(text, scalar.span).boolean().filter(|_| scalar.span.text() == text);
+            match bare.filter(|_| !matches!(scalar.value, Value::Scalar(_, Style::Block))) {
+                Some(yes) => Some(Node::plain(if yes { "true" } else { "false" }, scalar.span)),
+                None => stable(scalar).or_else(|| spell_null(scalar)),
             }
-            _ => stable(scalar).or_else(|| spell_null(scalar)),
         };
         let value = node.get("value").map_or(Node::plain("null", node.span), |value| {
             value.rewrite(retype).unwrap_or(*value)

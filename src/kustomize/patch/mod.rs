@@ -6,6 +6,7 @@ mod merge;
 mod schema;
 
 pub use fragment::{fold_fragments, fragments};
+pub use schema::has_no_namespace;
 
 use super::aim::near_target;
 use super::edit::{each_item, each_value, given, with_strings_in, with_value, written};
@@ -94,6 +95,8 @@ impl Run<'_> {
                 Some(Body::Merges(patches)) if form == Form::Any => {
                     patches.iter().for_each(|patch| self.merge_by_name(patch, allowed));
                 }
+                Some(Body::Operations(operations))
+                    if form == Form::Any && operations.is_empty() => {}
                 Some(_) => {
                     self.fault(Fault::patch_fails(entry.span, "a JSON patch needs a `target`"));
                     self.doubt_contents();
@@ -222,10 +225,20 @@ impl Run<'_> {
     }
 
     fn body(&mut self, scalar: &Node, is_inline: bool) -> Option<Body> {
-        let parsed = match is_inline {
-            true => self.builder.parse_inside(scalar),
-            false => self.find_file(scalar, Role::Patch)?.parsed(),
+        let (text, parsed) = match is_inline {
+            true => (written(scalar).trim_start(), self.builder.parse_inside(scalar)),
+            false => {
+                self.find_file(scalar, Role::Patch).map(|file| (file.text(), file.parsed()))?
+            }
         };
+        if let Some(list) = parsed.documents.first().filter(|_| text.starts_with('['))
+            && serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
+        {
+            self.fault(Fault::patch_fails(
+                list.span,
+                "a patch that starts with `[` must be strict JSON",
+            ));
+        }
         // No other part of a check reads an inline patch, so its syntax is reported from here.
         if let Some(error) = parsed.error.as_ref().filter(|_| is_inline) {
             return self.ok(Err(Fault::patch_fails(

@@ -3,7 +3,7 @@
 use crate::kube::Shape;
 use crate::kustomize::resource::Gvk;
 use crate::text::arena;
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 #[derive(Clone, Copy)]
 pub enum Schema {
@@ -64,6 +64,17 @@ impl Schema {
             }
         }
     }
+}
+
+/// Whether the schema's API paths serve this kind, and none of them in a namespace.
+pub fn has_no_namespace(gvk: &Gvk, openapi: &Node) -> bool {
+    let serves = |path: &&Entry| {
+        path.value
+            .at("get.x-kubernetes-group-version-kind")
+            .is_some_and(|kind| Gvk::of_filter(kind) == *gvk)
+    };
+    let mut paths = openapi.entries_at("paths").iter().filter(serves).peekable();
+    paths.peek().is_some() && paths.all(|path| !path.key.contains("namespaces/{namespace}"))
 }
 
 fn resolve(part: Option<&'static Node>, definitions: &'static Node) -> Schema {

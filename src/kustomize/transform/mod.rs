@@ -129,6 +129,7 @@ impl Run<'_> {
         if pairs.is_empty() {
             return;
         }
+        self.note_generated_keys(pairs);
         let added =
             pairs.entries().iter().map(|pair| Entry { value: as_string(&pair.value), ..*pair });
         let added = arena::collect(added);

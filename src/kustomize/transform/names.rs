@@ -4,6 +4,7 @@ use super::set_scalar;
 use crate::kustomize::config::{Field, edit_fields};
 use crate::kustomize::edit::{as_string, each_item, string, with_value, written};
 use crate::kustomize::layer::Run;
+use crate::kustomize::patch::has_no_namespace;
 use crate::kustomize::{Fault, Outcome};
 use crate::yaml::Node;
 
@@ -58,9 +59,11 @@ impl Run<'_> {
             let stays = old.text() == namespace.text() || options.unset_only && !old.is_empty();
             set_scalar(old, if stays { as_kept(old) } else { namespace })
         };
-        self.edit_all(|resource, _| {
+        self.edit_all(|resource, state| {
             let (mut node, gvk) = (resource.node, resource.id.gvk);
-            if !resource.id.is_cluster_scoped() {
+            if !resource.id.is_cluster_scoped()
+                && !state.openapi.is_some_and(|file| has_no_namespace(&gvk, &file))
+            {
                 node = Field::anywhere(NAMESPACE).edit(&node, blank, &mut set)?;
             }
             let is_binding = matches!(gvk.kind, "RoleBinding" | "ClusterRoleBinding");

@@ -53,6 +53,7 @@ impl Run<'_> {
                 "a replacement needs one source and some `targets`",
             ))),
         };
+        let mut misfits = Vec::new();
         for target in replacement.items_at("targets") {
             let selected = self.replacement_targets(target);
             let default = [Node::string("metadata.name", target.span)];
@@ -69,7 +70,12 @@ impl Run<'_> {
                     continue;
                 };
                 self.edit(at, |resource, state| {
-                    let mut copier = Copier { value, options: target.get("options"), state };
+                    let mut copier = Copier {
+                        value,
+                        options: target.get("options"),
+                        state,
+                        misfits: &mut misfits,
+                    };
                     // kustomize's own annotations have turned a null into a map by now.
                     let is_null = resource
                         .node
@@ -89,6 +95,7 @@ impl Run<'_> {
                 });
             }
         }
+        self.notes.unprintable.append(&mut misfits);
     }
 
     fn source_value(&mut self, source: &Node) -> Option<Node> {
@@ -194,6 +201,8 @@ struct Copier<'a> {
     value: Node,
     options: Option<&'static Node>,
     state: &'a mut State,
+    /// Values that do not fit their field's type, which kustomize finds out when it prints.
+    misfits: &'a mut Vec<Fault>,
 }
 
 impl Copier<'_> {
@@ -214,7 +223,9 @@ impl Copier<'_> {
     fn inside(&mut self, text: &str, path: &FieldPath, create: bool) -> Outcome<Option<String>> {
         let source = Source::new("", text);
         let Some(&document) = yaml::parse(source).documents.first() else { return Ok(None) };
-        let mut whole = Copier { value: self.value, options: None, state: self.state };
+        let mut ignored = Vec::new();
+        let mut whole =
+            Copier { value: self.value, options: None, state: self.state, misfits: &mut ignored };
         let mut splices = Vec::new();
         let edited = path.set(&document, create, &mut |old| {
             let new = whole.in_place_of(old, path)?;
@@ -280,9 +291,8 @@ impl Copier<'_> {
             (Some(Type::Number), found) if found != Type::Number => "a number",
             _ => return Ok(plain),
         };
-        Err(Fault::patch_fails(
-            path.span,
-            format!("the target field is {wanted}, and the new value is not"),
-        ))
+        let reason = format!("the target field is {wanted}, and the new value is not");
+        self.misfits.push(Fault::patch_fails(path.span, reason));
+        Ok(Node { span: path.span, ..plain })
     }
 }
