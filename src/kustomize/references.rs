@@ -178,7 +178,7 @@ impl Search<'_> {
             && role.is_none_or(|role| was(&role))
             && (self.referrer.id.is_cluster_scoped()
                 || other.id.is_cluster_scoped()
-                || other.id.gvk.kind == "ServiceAccount"
+                || other.id.gvk.kind == "ServiceAccount" && !other.namespace().is_empty()
                 || other.id.namespace == self.referrer.id.namespace)
     }
 }
