@@ -49,4 +49,4 @@ examples:
           resources: [../base]
           patches:
             - target: {kind: HelmRelease}
-              patch: "[{op: remove, path: /spec/suspend}]"
+              patch: "- {op: remove, path: /spec/suspend}"

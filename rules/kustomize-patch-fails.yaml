@@ -21,7 +21,7 @@ examples:
           resources: [web.yaml]
           patches:
             - target: {kind: Service}
-              patch: "[{op: remove, path: /spec/type}]" # here
+              patch: "- {op: remove, path: /spec/type}" # here
     - files:
         web.yaml: "{apiVersion: v1, kind: Service, metadata: {name: web}}"
         patch.yaml: "{apiVersion: v1, kind: Service, metadata: {name: wbe}} # here"

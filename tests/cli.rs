@@ -50,7 +50,7 @@ fn exit_codes_tell_a_pass_from_findings_from_a_failure_to_run() {
 
 #[test]
 fn paths_narrow_the_report_and_the_repository_stays_the_context() {
-    let lifted = "resources: [../base]\npatches: [{target: {name: web}, patch: '[{op: remove, path: /spec/suspend}]'}]";
+    let lifted = "resources: [../base]\npatches: [{target: {name: web}, patch: '- {op: remove, path: /spec/suspend}'}]";
     let repo = Repo::new(&[
         ("base/web.yaml", SUSPENDED),
         ("base/kustomization.yaml", "resources: [web.yaml]"),
