@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::glob::{Dialect, Glob};
 
 const MAX_DEPTH: usize = 64;
-/// How many bytes substitution may add to a text.
+/// How many bytes substitution may add to a text; further values count as unknown.
 const MAX_GROWTH: usize = 16 << 20;
 /// The longest value that `#` and `%` search; the result for a longer one counts as unknown.
 const MAX_TRIMMED: usize = 1024;
@@ -34,7 +34,7 @@ pub struct Expanded {
 }
 
 /// An expression whose result depends on an unknown variable stays as written. The error is the
-/// range of an expression that cannot be parsed, or that is past the limit on nesting or size.
+/// range of an expression that cannot be parsed, or that is past the limit on nesting.
 pub fn expand<'a>(
     text: &str,
     lookup: impl Fn(&str) -> Variable<'a>,
@@ -113,8 +113,8 @@ impl Reader<'_, '_> {
             return Err(Invalid);
         }
         let value = match (self.lookup)(name) {
-            Variable::Set(value) => value,
-            Variable::Unknown => return Ok(None),
+            Variable::Set(value) if value.len() <= self.budget => value,
+            Variable::Set(_) | Variable::Unknown => return Ok(None),
             Variable::Unset if gives_default(operator) => "",
             Variable::Unset => {
                 self.undefined.push((start..self.at(), name.to_owned()));
@@ -127,10 +127,10 @@ impl Reader<'_, '_> {
             Some(value.to_owned())
         } else {
             let known: Option<Vec<_>> = arguments.into_iter().collect();
-            known.map_or(Ok(None), |arguments| apply(operator, value, &arguments))?
+            known.and_then(|arguments| apply(operator, value, &arguments))
         };
         let added = result.as_ref().map_or(0, String::len);
-        self.budget = self.budget.checked_sub(added).ok_or(Invalid)?;
+        self.budget = self.budget.saturating_sub(added);
         Ok(result)
     }
 
@@ -181,37 +181,37 @@ fn gives_default(operator: &str) -> bool {
     matches!(operator, "=" | ":=" | ":-" | ":?" | ":+")
 }
 
-fn apply(operator: &str, value: &str, arguments: &[String]) -> Result<Value, Invalid> {
+fn apply(operator: &str, value: &str, arguments: &[String]) -> Value {
     let first = arguments.first().map_or("", String::as_str);
     let second = arguments.get(1).map(String::as_str);
     let (initial, tail) = value.split_at(value.chars().next().map_or(0, char::len_utf8));
     let reversed = |text: &str| text.chars().rev().collect::<String>();
-    Ok(Some(match (operator, second) {
+    Some(match (operator, second) {
         _ if gives_default(operator) => arguments.concat(),
         ("^^", _) => value.to_uppercase(),
         (",,", _) => value.to_lowercase(),
         ("^", _) => initial.to_uppercase() + tail,
         (",", _) => initial.to_lowercase() + tail,
-        (":", length) => return Ok(substring(value, first, length)),
+        (":", length) => return substring(value, first, length),
         ("/", new) => value.replacen(first, new.unwrap_or(""), 1),
         ("//", Some(new))
             if value.matches(first).count().saturating_mul(new.len()) > MAX_GROWTH =>
         {
-            return Err(Invalid);
+            return None;
         }
         ("//", new) => value.replace(first, new.unwrap_or("")),
         ("/#", Some(new)) if value.starts_with(first) => [new, &value[first.len()..]].concat(),
         ("/%", Some(new)) if value.ends_with(first) => {
             [&value[..value.len() - first.len()], new].concat()
         }
-        ("#" | "##" | "%" | "%%", _) if value.len() > MAX_TRIMMED => return Ok(None),
+        ("#" | "##" | "%" | "%%", _) if value.len() > MAX_TRIMMED => return None,
         ("#" | "##", _) => trim_prefix(value, first, operator == "##").to_owned(),
         // Flux reverses the pattern along with the value, which breaks classes and escapes.
         ("%" | "%%", _) => {
             reversed(trim_prefix(&reversed(value), &reversed(first), operator == "%%"))
         }
         _ => value.to_owned(),
-    }))
+    })
 }
 
 /// Counts in bytes. Unknown for a negative length or half a character, which Flux cannot handle.
@@ -314,7 +314,8 @@ mod tests {
     #[test]
     fn nesting_and_growth_are_bounded() {
         assert_eq!(expanded(&("${U:=".repeat(100_000) + &"}".repeat(100_000))), None);
-        assert_eq!(expanded(&("${X//a/".repeat(60) + "a" + &"}".repeat(60))), None);
+        let growing = "${X//a/".repeat(60) + "a" + &"}".repeat(60);
+        assert_eq!(expanded(&growing), Some(growing));
     }
 
     #[test]

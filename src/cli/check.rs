@@ -76,9 +76,12 @@ pub fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
     let base = match arguments.base.as_ref().or(from_ref.as_ref()) {
         Some(revision) => {
             let cure = "Fetch it first: `git fetch --no-tags origin BRANCH`, or check out with more history (`fetch-depth: 0` on GitHub)";
-            let commit = git()?
-                .commit(revision)
-                .with_context(|| format!("this clone has no commit `{revision}`. {cure}"))?;
+            let commit = git()?.commit(revision);
+            if commit.is_none() {
+                git()?.answers()?;
+            }
+            let commit =
+                commit.with_context(|| format!("this clone has no commit `{revision}`. {cure}"))?;
             Some(git()?.fork_point(commit).unwrap_or(commit))
         }
         // Before the first commit there is nothing to compare with.

@@ -24,6 +24,7 @@ use crate::config::Config;
 use crate::report;
 use crate::rules::Mistake;
 use crate::rules::language::RuleFile;
+use crate::text::arena;
 
 /// Deep YAML and long chains of bases are followed by recursion.
 const STACK_BYTES: usize = 64 << 20;
@@ -31,6 +32,10 @@ const STACK_BYTES: usize = 64 << 20;
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let color = arguments.common.color;
+    std::panic::set_hook(Box::new(|panic| {
+        output::remark(&format!("error: the run cannot go on: {}", panic_message(panic)));
+        std::process::exit(2);
+    }));
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
     let error =
         match pool.map_err(anyhow::Error::from).and_then(|pool| pool.install(|| run(arguments))) {
@@ -49,6 +54,19 @@ pub fn main() -> ExitCode {
     // There is nowhere left to report a failure of this.
     let _ = io::stderr().write_all(text.as_bytes());
     ExitCode::from(2)
+}
+
+/// Running out of memory is a panic too. The text of any other could quote a Secret.
+fn panic_message(panic: &std::panic::PanicHookInfo) -> String {
+    let text = panic.payload().downcast_ref::<String>().map(String::as_str);
+    match (text.or(panic.payload().downcast_ref().copied()), panic.location()) {
+        (Some(text), _) if text == "out of memory" || text.starts_with(arena::OVER_BUDGET) => {
+            text.to_owned()
+        }
+        (_, place) => {
+            format!("a bug in gitops-lint, at {}", place.map_or("?".into(), |it| it.to_string()))
+        }
+    }
 }
 
 /// Gives whether the run passes.

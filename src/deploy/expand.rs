@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::flux::{self, Readiness};
 use super::{Context, Deployment, FaultKind, Tool, argocd};
 use crate::kube::{Id, Object};
-use crate::text::Evidence;
+use crate::text::{Evidence, arena};
 
 /// How many deployments may stand in a chain, each applying the next.
 const MAX_DEPTH: usize = 32;
@@ -94,5 +94,6 @@ fn deploy(context: &Context, cluster: &flux::ClusterState, next: &Pending) -> De
         _ if argocd::is_set(&next.spec) => argocd::generate(context, &next.spec, &mut deployment),
         _ => argocd::deploy(context, &next.spec, &mut deployment),
     }
+    arena::charge(size_of_val(&deployment.objects[..]) + size_of_val(&deployment.inputs[..]));
     deployment
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::kube::{self, Object};
 use crate::kustomize::FILE_NAMES;
-use crate::repo::{File, FileKind, Snapshot, path};
+use crate::repo::{File, FileKind, Snapshot, Unreadable, path};
 use crate::yaml::Reader;
 
 /// API groups of files that look like manifests but configure a tool.
@@ -112,7 +112,12 @@ fn classify(snapshot: &Snapshot, file: &'static File) -> Option<Class> {
         // A folder that could not be listed stands in the snapshot as such a file.
         return file.read_failure().map(|_| Class::Broken);
     }
-    let Ok(source) = file.source() else { return Some(Class::Broken) };
+    let source = match file.source() {
+        Ok(source) => source,
+        // JSON of that size is data, unless a build says otherwise.
+        Err(Unreadable::TooLarge) if !is_yaml => return None,
+        Err(Unreadable::TooLarge | Unreadable::Failed(_)) => return Some(Class::Broken),
+    };
     if file.is_locked() {
         return Some(Class::Locked);
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{FixedFile, splice};
-use crate::kube::secret_ranges;
+use crate::kube::Secrets;
 
 const CONTEXT: usize = 3;
 
@@ -22,7 +22,7 @@ impl FixedFile {
         let starts: Vec<_> = lines.iter().map(|it| self.source.span_of(it).range().start).collect();
         let line_of = |at: usize| starts.partition_point(|&start| start <= at).saturating_sub(1);
         let mut is_secret = vec![false; lines.len()];
-        for range in secret_ranges(self.source).into_iter().filter(|range| !range.is_empty()) {
+        for range in Secrets::default().of(self.source) {
             is_secret[line_of(range.start)..=line_of(range.end - 1)].fill(true);
         }
         let is_open = |lines: Range<usize>| !is_secret[lines].contains(&true);

@@ -103,6 +103,12 @@ impl File {
     pub fn parsed(&'static self) -> &'static Parsed {
         self.parsed.get_or_init(|| {
             let (span, reason, over_limit) = match self.source() {
+                // Any other link would have been followed.
+                _ if self.kind == FileKind::Link => (
+                    self.start(),
+                    "it is a link that leaves the repository or never ends".into(),
+                    false,
+                ),
                 Ok(source) if !source.malformed => return yaml::parse(source),
                 Ok(source) => {
                     let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);

@@ -20,6 +20,7 @@ pub(super) struct Tracked {
     pub id: &'static str,
     /// Git does not compare it with the disk: sparse, assumed unchanged, or in conflict.
     pub unwatched: bool,
+    pub in_conflict: bool,
 }
 
 impl Git {
@@ -60,8 +61,14 @@ impl Git {
     pub(super) fn index(&self) -> Result<Vec<Tracked>> {
         let listing = self.run(&["ls-files", "-z", "-v", "--stage"])?;
         let entry = |(fields, path): ([&'static str; 4], _)| {
-            let [flag, mode, id, _stage] = fields;
-            Tracked { path, kind: kind(mode), id, unwatched: flag != "H" }
+            let [flag, mode, id, stage] = fields;
+            Tracked {
+                path,
+                kind: kind(mode),
+                id,
+                unwatched: flag != "H",
+                in_conflict: stage != "0",
+            }
         };
         Ok(records(listing).map(entry).collect())
     }
@@ -73,6 +80,7 @@ impl Git {
             kind: kind(mode),
             id,
             unwatched: false,
+            in_conflict: false,
         };
         Ok(records(listing).map(entry).collect())
     }
@@ -84,6 +92,11 @@ impl Git {
         Ok(std::iter::from_fn(|| fields.next().zip(fields.next()))
             .map(|(status, path)| (path, status))
             .collect())
+    }
+
+    /// Fails where git is missing or refuses the repository, which the queries below take for a no.
+    pub fn answers(&self) -> Result<()> {
+        self.run(&["rev-parse", "--git-dir"]).map(drop)
     }
 
     /// The id of the commit that `revision` names, if this clone has it.

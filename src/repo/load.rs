@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::thread::{Scope, ScopedJoinHandle};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::Origin;
@@ -55,8 +55,12 @@ impl Repository {
             let walked = if tree == Tree::Working { walk::walk(self.root) } else { Vec::new() };
             let (index, unstaged) = (finish(index)?, finish(unstaged)?.into_iter().collect());
 
-            let (files, ids) = match tree {
-                Tree::Staged => self.staged(git, &index, &unstaged),
+            let conflict = index.iter().find(|tracked| tracked.in_conflict);
+            let (files, ids) = match (tree, conflict) {
+                (Tree::Staged, Some(tracked)) => {
+                    bail!("{} has a merge conflict: resolve it, and `git add` it", tracked.path)
+                }
+                (Tree::Staged, None) => self.staged(git, &index, &unstaged),
                 _ => self.on_disk(git, walked, &index, &unstaged),
             };
             let head = Snapshot::new(files);
@@ -87,7 +91,7 @@ impl Repository {
     ) -> (Vec<&'static File>, Ids) {
         // `git add -N` makes an entry that a commit leaves out.
         let staged = || index.iter().filter(|tracked| unstaged.get(tracked.path) != Some(&"A"));
-        let file = |&Tracked { path, kind, id, unwatched }: &Tracked| {
+        let file = |&Tracked { path, kind, id, unwatched, .. }: &Tracked| {
             let origin = match unwatched || kind != FileKind::Regular || unstaged.contains_key(path)
             {
                 true => Origin::Blob { git, id, earlier: false },
@@ -106,9 +110,12 @@ impl Repository {
         index: &[Tracked],
         unstaged: &FxHashMap<&str, &str>,
     ) -> (Vec<&'static File>, Ids) {
+        for submodule in index.iter().filter(|tracked| tracked.kind == FileKind::Submodule) {
+            files.retain(|file| path::below(file.path, submodule.path).is_none());
+        }
         let walked: FxHashSet<&str> = files.iter().map(|file| file.path).collect();
         let disk = || Origin::Disk { root: self.root };
-        for &Tracked { path, kind, id, unwatched } in
+        for &Tracked { path, kind, id, unwatched, .. } in
             index.iter().filter(|t| !walked.contains(t.path))
         {
             let behind_link = || path::ancestors(path).any(|folder| walked.contains(folder));

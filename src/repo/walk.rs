@@ -12,24 +12,38 @@ use super::file::Origin;
 use super::{File, FileKind, Unreadable, path};
 use crate::text::arena;
 
+const IGNORE_FILE: &str = ".gitignore";
+
 /// The `.gitignore` files that apply in a folder, nearest first.
 struct Ignores<'a> {
     patterns: Gitignore,
-    folder: &'a str,
     outer: Option<&'a Ignores<'a>>,
 }
 
-impl Ignores<'_> {
-    fn hide(&self, path: &str, is_folder: bool) -> bool {
-        let found =
-            self.patterns.matched(path::below(path, self.folder).unwrap_or(path), is_folder);
+impl<'a> Ignores<'a> {
+    /// Like git, this passes over lines that are not patterns; at worst more files are checked.
+    fn read(folder: &Path, outer: Option<&'a Ignores<'a>>) -> Ignores<'a> {
+        let (mut builder, file) = (GitignoreBuilder::new(folder), folder.join(IGNORE_FILE));
+        if file.symlink_metadata().is_ok_and(|found| found.is_file()) {
+            builder.add(file);
+        }
+        Ignores { patterns: builder.build().unwrap_or_else(|_| Gitignore::empty()), outer }
+    }
+
+    fn hide(&self, path: &Path, is_folder: bool) -> bool {
+        let found = self.patterns.matched(path, is_folder);
         found.is_ignore()
             || found.is_none() && self.outer.is_some_and(|outer| outer.hide(path, is_folder))
     }
 }
 
 pub fn walk(root: &'static Path) -> Vec<&'static File> {
-    walk_folder(root, "", None)
+    let top = root.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    let above: Vec<_> = root.ancestors().skip(1).take(top).collect();
+    let outer = above.iter().rfold(None, |outer, it| Some(arena::value(Ignores::read(it, outer))));
+    // A root that git ignores was asked for all the same.
+    let hides_root = |outer: &&Ignores| root.ancestors().take(top).any(|it| outer.hide(it, true));
+    walk_folder(root, "", outer.filter(|outer| !hides_root(outer)))
 }
 
 fn walk_folder(
@@ -48,17 +62,15 @@ fn walk_folder(
     if !folder.is_empty() && entries.iter().any(|entry| entry.file_name() == ".git") {
         return vec![File::new(folder, FileKind::Submodule, Origin::Memory)];
     }
-    let own = entries
-        .iter()
-        .find(|entry| entry.file_name() == ".gitignore" && entry.file_type().is_file());
-    let own = own.map(|entry| Ignores { patterns: read_ignores(entry.path()), folder, outer });
+    let has_own = entries.iter().any(|entry| entry.file_name() == IGNORE_FILE);
+    let own = has_own.then(|| Ignores::read(&root.join(folder), outer));
     let ignores = own.as_ref().or(outer);
 
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     for entry in entries.iter().filter(|entry| entry.file_name() != ".git") {
         let path = arena::text(&path::child(folder, &entry.file_name().to_string_lossy()));
         let kind = entry.file_type();
-        if ignores.is_some_and(|ignores| ignores.hide(path, kind.is_dir())) {
+        if ignores.is_some_and(|ignores| ignores.hide(entry.path(), kind.is_dir())) {
             continue;
         }
         if kind.is_dir() {
@@ -84,11 +96,4 @@ fn walk_folder(
 
 fn unreadable(path: &str, reason: &str) -> &'static File {
     File::holding(path, Err(Unreadable::Failed(reason.to_owned())))
-}
-
-/// Like git, this passes over lines that are not patterns; at worst more files are checked.
-fn read_ignores(file: &Path) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(".");
-    builder.add(file);
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

@@ -5,9 +5,10 @@ use std::fmt;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode, ThemeStyles};
 
 use super::escape::printable;
-use super::excerpt::{Excerpts, Secrets};
+use super::excerpt::Excerpts;
 use super::wording;
 use crate::finding::{Finding, Place, Severity};
+use crate::kube::Secrets;
 use crate::text::Span;
 
 /// Sentences are wrapped here whatever the terminal, so that the same input gives the same bytes.

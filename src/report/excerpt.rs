@@ -5,13 +5,12 @@
 use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
-use rustc_hash::FxHashMap;
 
 use super::escape::{printable, push_printable};
 use super::wording;
 use crate::finding::Place;
-use crate::kube::secret_ranges;
-use crate::text::{Source, Span};
+use crate::kube::Secrets;
+use crate::text::Span;
 
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 1;
@@ -22,28 +21,6 @@ const WIDTH: usize = 140;
 /// Characters shown before a place that is far along its line.
 const LEAD: usize = 40;
 const MASK: &str = "***";
-
-/// What to hide in each file, worked out once.
-#[derive(Default)]
-pub struct Secrets(FxHashMap<*const Source, Vec<Range<usize>>>);
-
-impl Secrets {
-    /// Sorted, and without overlaps.
-    fn of(&mut self, source: &'static Source) -> &[Range<usize>] {
-        self.0.entry(source).or_insert_with(|| {
-            let mut ranges = secret_ranges(source);
-            ranges.retain(|range| !range.is_empty());
-            ranges.dedup_by(|next, kept| {
-                let overlaps = next.start <= kept.end;
-                if overlaps {
-                    kept.end = kept.end.max(next.end);
-                }
-                overlaps
-            });
-            ranges
-        })
-    }
-}
 
 /// The excerpts of one diagnostic, end to end in one text that the labels point into.
 #[derive(Debug, Default)]

@@ -36,18 +36,19 @@ impl Comment {
         let comment = |at: usize| {
             let hash = text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?;
             let is_comment = hash.is_empty() || hash.ends_with(char::is_whitespace);
-            is_comment.then(|| Comment::parse(source.span(hash.len()..text.len()).first_line()))
+            is_comment.then(|| source.span(hash.len()..text.len()).first_line())
         };
         let mut comments: Vec<Comment> = Vec::new();
         for at in MARK.find_iter(text.as_bytes()) {
             if comments.last().is_none_or(|last| last.span.range().end <= at) {
-                comments.extend(comment(at));
+                let parsed = comment(at).map(|span| Comment::parse(span, comments.last()));
+                comments.extend(parsed);
             }
         }
         comments
     }
 
-    fn parse(span: Span) -> Comment {
+    fn parse(span: Span, previous: Option<&Comment>) -> Comment {
         let body = span.text().split_once(':').map_or("", |(_, body)| body);
         let body = body.split_once(" --").map_or(body, |(before, _reason)| before);
         let mut words = body.split([' ', '\t', ',']).filter(|word| !word.is_empty());
@@ -71,7 +72,15 @@ impl Comment {
         }
         comment.reach = match (verb, objects.is_empty()) {
             _ if comment.rules.is_empty() => None,
-            (Some("allow"), true) => Some(Reach::Lines(lines_covered(span))),
+            (Some("allow"), true) => {
+                Some(Reach::Lines(match previous.and_then(|it| it.reach.as_ref()) {
+                    // A run of comments shares its lines, which are looked for once.
+                    Some(Reach::Lines(lines)) if span.start().line <= *lines.start() => {
+                        lines.clone()
+                    }
+                    _ => lines_covered(span),
+                }))
+            }
             (Some("allow-file"), true) => Some(Reach::File),
             (Some("accept"), false) => Some(Reach::Objects(objects)),
             _ => None,
@@ -95,16 +104,9 @@ impl Comment {
         self.until.is_some_and(|(_, last)| last < today)
     }
 
-    /// For a comment in the file of `at`, or one that accepts objects.
-    pub fn covers(&self, at: Span, object: Option<Id>) -> bool {
-        match &self.reach {
-            Some(Reach::Lines(lines)) => lines.contains(&at.start().line),
-            Some(Reach::File) => true,
-            Some(Reach::Objects(globs)) => {
-                object.is_some_and(|id| globs.iter().any(|glob| glob.matches(&id.to_string())))
-            }
-            None => false,
-        }
+    pub fn accepts(&self, object: Option<Id>) -> bool {
+        let (Some(Reach::Objects(globs)), Some(id)) = (&self.reach, object) else { return false };
+        globs.iter().any(|glob| glob.matches(&id.to_string()))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Turns hits into findings: one for each cause, in the rule's words.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
@@ -10,8 +9,8 @@ use super::checks::Hit;
 use super::engine::Test;
 use super::language::{FixSpec, Removal, fill, shell_word};
 use crate::finding::{Edit, Finding, Fix, Place, Severity};
-use crate::kube::{self, Id};
-use crate::text::{Evidence, Span};
+use crate::kube::{Id, Secrets};
+use crate::text::Evidence;
 
 /// More would bury the finding. `Finding::objects` names them all.
 const MAX_RELATED: usize = 5;
@@ -75,17 +74,6 @@ pub(super) fn into_findings(mut hits: Vec<Counted>) -> Vec<Finding> {
         finding.fingerprint = digest[..16].iter().map(|byte| format!("{byte:02x}")).collect();
     }
     findings
-}
-
-#[derive(Default)]
-struct Secrets(FxHashMap<Span, Vec<Range<usize>>>);
-
-impl Secrets {
-    fn overlap(&mut self, span: Span) -> bool {
-        let ranges =
-            self.0.entry(span.source.start()).or_insert_with(|| kube::secret_ranges(span.source));
-        ranges.iter().any(|range| range.start < span.range().end && span.range().start < range.end)
-    }
 }
 
 fn finding(hits: &[Counted], secrets: &mut Secrets) -> Finding {

@@ -13,5 +13,7 @@ pub use source::{Position, Source, Span};
 pub fn is_templated(text: &str) -> bool {
     text.starts_with("ENC[")
         || text.contains(['$', '{', '<'])
-            && ["${", "{{", "$(", "$ARGOCD_", "<path:", "<< "].iter().any(|mark| text.contains(mark))
+            && ["${", "{{", "$(", "$ARGOCD_", "<path:", "<< "]
+                .iter()
+                .any(|mark| text.contains(mark))
 }

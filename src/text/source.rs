@@ -24,7 +24,12 @@ pub struct Source {
     /// This version is from the base commit and is not in the tree being checked.
     pub earlier: bool,
     line_starts: OnceLock<Vec<u32>>,
+    /// How many characters start before each block.
+    block_starts: OnceLock<Vec<usize>>,
 }
+
+/// Columns past this many bytes are looked up, so that a file on one line costs no more than others.
+const BLOCK: usize = 1024;
 
 impl Source {
     pub fn decode(path: &'static str, bytes: &'static [u8], earlier: bool) -> &'static Source {
@@ -33,8 +38,18 @@ impl Source {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => text.leak(),
         };
-        let line_starts = OnceLock::new();
-        arena::value(Source { path, text, bytes, encoding, malformed, earlier, line_starts })
+        arena::credit(text.len());
+        let (line_starts, block_starts) = Default::default();
+        arena::value(Source {
+            path,
+            text,
+            bytes,
+            encoding,
+            malformed,
+            earlier,
+            line_starts,
+            block_starts,
+        })
     }
 
     pub fn new(path: &str, text: &str) -> &'static Source {
@@ -59,8 +74,24 @@ impl Source {
     pub fn position(&self, offset: usize) -> Position {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start as usize <= offset);
-        let before = self.text.get(starts[line - 1] as usize..offset).unwrap_or("");
-        Position { line, column: before.chars().count() + 1 }
+        let (start, offset) = (starts[line - 1] as usize, offset.min(self.text.len()));
+        let before = match offset - start {
+            ..BLOCK => count_characters(&self.text.as_bytes()[start..offset]),
+            _ => self.characters_before(offset) - self.characters_before(start),
+        };
+        Position { line, column: before + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let blocks = self.block_starts.get_or_init(|| {
+            let ends = bytes.chunks(BLOCK).scan(0, |sum, block| {
+                *sum += count_characters(block);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(ends).collect()
+        });
+        blocks[offset / BLOCK] + count_characters(&bytes[offset / BLOCK * BLOCK..offset])
     }
 
     /// The bytes of a line, counted from 1, without its line end.
@@ -79,6 +110,11 @@ impl Source {
             std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
         })
     }
+}
+
+/// Counts the bytes that do not continue a character.
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 /// Both count from 1; columns count Unicode code points.
@@ -175,6 +211,12 @@ mod tests {
             assert_eq!(source.position(at), Position { line: 2, column: 4 });
             assert_eq!(&source.text[source.line(2)], "é: y");
         }
+    }
+
+    #[test]
+    fn columns_hold_on_a_long_line() {
+        let source = Source::new("a", &format!("é\n{}", "é".repeat(3000)));
+        assert_eq!(source.position(source.text.len()), Position { line: 2, column: 3001 });
     }
 
     #[test]

@@ -11,33 +11,58 @@ use crate::text::Span;
 /// on those. Text that a tool has rewritten does not line up, and maps to the whole scalar.
 pub(super) struct Alignment {
     whole: Span,
-    /// For each visible character: its offset in the text, and its bytes in the file.
-    marks: Vec<(u32, Range<u32>)>,
+    text: &'static str,
+    runs: Vec<Run>,
+}
+
+/// Text that was typed as it reads, or one character that was typed as an escape.
+struct Run {
+    /// In the scalar's text.
+    read: Range<usize>,
+    /// In the file.
+    typed: Range<usize>,
+}
+
+impl Run {
+    fn is_verbatim(&self) -> bool {
+        self.read.len() == self.typed.len()
+    }
 }
 
 impl Alignment {
     pub fn new(scalar: &Node) -> Alignment {
-        let marks = align(scalar).unwrap_or_default();
-        Alignment { whole: scalar.span, marks }
+        let text = if let Value::Scalar(text, _) = scalar.value { text } else { "" };
+        Alignment { whole: scalar.span, text, runs: align(scalar).unwrap_or_default() }
     }
 
+    /// White space at the ends of `part` is left out.
     pub fn span(&self, part: Range<usize>) -> Span {
-        let first = self.marks.partition_point(|(at, _)| (*at as usize) < part.start);
-        let after = self.marks.partition_point(|(at, _)| (*at as usize) < part.end);
-        let Some((_, last)) = self.marks.get(after.saturating_sub(1)) else { return self.whole };
-        let start = if first < after { self.marks[first].1.start } else { last.end };
-        self.whole.source.span(start as usize..last.end as usize)
+        let Some(first) = self.runs.first() else { return self.whole };
+        let boundary = |at| (at..self.text.len()).find(|&at| self.text.is_char_boundary(at));
+        let [start, end] = [part.start, part.end].map(|at| boundary(at).unwrap_or(self.text.len()));
+        let end = self.text[..end].trim_ascii_end().len();
+        let start = end - self.text[start.min(end)..end].trim_ascii_start().len();
+        let run_at = |at| &self.runs[self.runs.partition_point(|run| run.read.end <= at)];
+        let typed_end = match end.checked_sub(1).map(run_at) {
+            Some(run) => run.typed.end - (run.read.end - end),
+            None => first.typed.start,
+        };
+        let typed_start = match (start < end).then(|| run_at(start)) {
+            Some(run) => run.typed.start + (start - run.read.start),
+            None => typed_end,
+        };
+        self.whole.source.span(typed_start..typed_end)
     }
 }
 
-fn align(scalar: &Node) -> Option<Vec<(u32, Range<u32>)>> {
+fn align(scalar: &Node) -> Option<Vec<Run>> {
     let (Value::Scalar(text, style), span) = (scalar.value, scalar.span) else { return None };
     let raw = span.text();
     // A generator's value is a string too, and its span is a whole file that may start with a quote.
     let is_quoted = style == Style::Quoted && raw.trim() != text.trim();
     let quote = raw.chars().next().filter(|first| is_quoted && "\"'".contains(*first));
     let mut at = usize::from(quote.is_some());
-    let mut marks = Vec::new();
+    let mut runs: Vec<Run> = Vec::new();
     for (offset, wanted) in text.char_indices().filter(|(_, c)| !c.is_ascii_whitespace()) {
         let width = loop {
             let mut rest = raw.get(at..)?.chars();
@@ -56,11 +81,20 @@ fn align(scalar: &Node) -> Option<Vec<(u32, Range<u32>)>> {
             }
         };
         raw.get(at..at + width)?;
-        let start = (span.range().start + at) as u32;
-        marks.push((offset as u32, start..start + width as u32));
+        let start = span.range().start + at;
+        let next = Run { read: offset..offset + wanted.len_utf8(), typed: start..start + width };
+        let continues = |last: &&mut Run| {
+            last.is_verbatim()
+                && next.is_verbatim()
+                && start - last.typed.end == offset - last.read.end
+        };
+        match runs.last_mut().filter(continues) {
+            Some(last) => (last.read.end, last.typed.end) = (next.read.end, next.typed.end),
+            None => runs.push(next),
+        }
         at += width;
     }
-    Some(marks)
+    Some(runs)
 }
 
 impl Node {

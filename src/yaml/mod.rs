@@ -7,7 +7,5 @@ mod parse;
 mod scalar;
 
 pub use node::{Entry, Node, Style, Value};
-pub use parse::{
-    Duplicate, MAX_ALIASED_NODES, MAX_DEPTH, ParseError, Parsed, events, parse, parse_inside, table,
-};
+pub use parse::{Duplicate, MAX_DEPTH, ParseError, Parsed, events, parse, parse_inside, table};
 pub use scalar::{Reader, Type};

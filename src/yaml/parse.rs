@@ -12,8 +12,14 @@ use crate::text::{Source, Span, arena};
 
 /// How deep maps and lists may nest, through aliases too.
 pub const MAX_DEPTH: usize = 200;
-/// How many nodes the aliases of one file may stand for.
-pub const MAX_ALIASED_NODES: usize = 1_000_000;
+/// A text may hold this many nodes, and one more for every `BYTES_PER_NODE` of its length.
+const BASE_NODES: usize = 250_000;
+const BYTES_PER_NODE: usize = 8;
+/// How many times its own length the aliases of a text may stand for, and how many bytes in all.
+const MAX_ALIAS_GROWTH: usize = 200;
+const MAX_ALIASED_BYTES: usize = 16 << 20;
+/// What a node counts for beside its text: about its punctuation.
+const NODE_BYTES: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Parsed {
@@ -67,11 +73,15 @@ pub fn events(text: &str) -> Parser<'_, granit_parser::StrInput<'_>> {
 /// A node's extent with aliases expanded, which bounds the work of any walk over it.
 #[derive(Clone, Copy)]
 struct Extent {
-    nodes: usize,
+    bytes: usize,
     depth: usize,
 }
 
-const LEAF: Extent = Extent { nodes: 1, depth: 0 };
+impl Extent {
+    fn of_leaf(text: &str) -> Extent {
+        Extent { bytes: NODE_BYTES + text.len(), depth: 0 }
+    }
+}
 
 /// A map or list whose end has not come yet.
 struct Open {
@@ -89,7 +99,8 @@ struct TreeBuilder<Locate> {
     children: Vec<Node>,
     entries: Vec<Entry>,
     anchors: FxHashMap<usize, (Node, Extent)>,
-    aliased_nodes: usize,
+    nodes: usize,
+    aliased_bytes: usize,
     last_end: usize,
     parsed: Parsed,
 }
@@ -102,7 +113,8 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
             children: Vec::with_capacity(64),
             entries: Vec::new(),
             anchors: FxHashMap::default(),
-            aliased_nodes: 0,
+            nodes: 0,
+            aliased_bytes: 0,
             last_end: 0,
             parsed: Parsed::default(),
         }
@@ -133,6 +145,11 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
         range: Range<usize>,
         text: &'static str,
     ) -> Result<(), ParseError> {
+        if self.nodes > BASE_NODES + text.len() / BYTES_PER_NODE {
+            let reason =
+                format!("it has over {BASE_NODES} nodes and one for every {BYTES_PER_NODE} bytes");
+            return Err(self.error(range, reason, true));
+        }
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
@@ -152,9 +169,13 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                 };
                 self.last_end = range.start + text[range.clone()].trim_ascii_end().len();
                 let span = (self.locate)(range.start..self.last_end);
-                self.add(Node { value: Value::Scalar(value, style), span }, anchor_id, LEAF);
+                self.add(
+                    Node { value: Value::Scalar(value, style), span },
+                    anchor_id,
+                    Extent::of_leaf(value),
+                );
             }
-            Event::Alias { anchor_id, .. } => self.alias(anchor_id, range)?,
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, range, text)?,
             Event::MappingStart { style, anchor_id, .. }
             | Event::SequenceStart { style, anchor_id, .. } => {
                 if self.open.len() == MAX_DEPTH {
@@ -166,7 +187,7 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                     start: range.start,
                     anchor: anchor_id,
                     is_flow: matches!(style, StructureStyle::Flow),
-                    extent: LEAF,
+                    extent: Extent::of_leaf(""),
                 });
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
@@ -191,13 +212,16 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
         ParseError { span: (self.locate)(range), reason, over_limit }
     }
 
-    fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), ParseError> {
+    fn alias(&mut self, anchor: usize, range: Range<usize>, text: &str) -> Result<(), ParseError> {
         let Some(&(node, extent)) = self.anchors.get(&anchor) else {
             return Err(self.error(range, "an alias stands inside its own anchor".into(), false));
         };
-        self.aliased_nodes += extent.nodes;
-        if self.aliased_nodes > MAX_ALIASED_NODES {
-            let reason = format!("aliases expand to more than {MAX_ALIASED_NODES} nodes");
+        self.aliased_bytes += extent.bytes;
+        if self.aliased_bytes > text.len().saturating_mul(MAX_ALIAS_GROWTH).min(MAX_ALIASED_BYTES) {
+            let reason = format!(
+                "aliases expand to more than {MAX_ALIAS_GROWTH} times the text, or {} MiB",
+                MAX_ALIASED_BYTES >> 20
+            );
             return Err(self.error(range, reason, true));
         }
         if self.open.len() + extent.depth > MAX_DEPTH {
@@ -209,12 +233,13 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
     }
 
     fn add(&mut self, node: Node, anchor: usize, extent: Extent) {
+        self.nodes += 1;
         if anchor != 0 {
             self.anchors.insert(anchor, (node, extent));
         }
         match self.open.last_mut() {
             Some(parent) => {
-                parent.extent.nodes += extent.nodes;
+                parent.extent.bytes += extent.bytes;
                 parent.extent.depth = parent.extent.depth.max(extent.depth + 1);
                 self.children.push(node);
             }

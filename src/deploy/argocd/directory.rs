@@ -5,7 +5,7 @@ use crate::deploy::{Context, Deployment, FaultKind, PatternRole, PatternUse};
 use crate::glob::{self, Dialect, Glob};
 use crate::kube::{self, Object};
 use crate::kustomize::{self, FILE_NAMES, Input, Role};
-use crate::repo::{File, path};
+use crate::repo::{File, FileKind, Lookup, path};
 use crate::text::{Evidence, Span, is_templated};
 use crate::yaml::{Entry, Node, Reader};
 
@@ -48,7 +48,11 @@ pub(super) fn read(
     let (is_included, is_excluded) = (matcher(include, true), matcher(exclude, false));
     let (taken, left_out): (Vec<&str>, Vec<&str>) =
         candidates.iter().filter(|name| !is_excluded(name)).partition(|name| is_included(name));
-    let file_at = |name: &&str| context.snapshot.regular_file(&path::child(folder, name));
+    let file_at = |name: &&str| match context.snapshot.lookup(&path::child(folder, name)) {
+        Lookup::File(file) => Some(file),
+        Lookup::Outside => context.snapshot.file(&path::child(folder, name)),
+        _ => None,
+    };
     // A nested kustomization with no kind is passed over like any YAML that is no manifest.
     let is_kustomization = |file: &&'static File| {
         let is_object = || {
@@ -156,6 +160,7 @@ fn take(file: &'static File, named_at: Span, deployment: &mut Deployment) {
         && stranger.unwrap_or(parsed.documents.len()) == 0
         && !looks_like_manifest()
         && file.source().is_ok()
+        && file.kind != FileKind::Link
     {
         return;
     }

@@ -9,8 +9,8 @@ use crate::repo::path;
 use crate::text::{Evidence, arena, is_templated};
 use crate::yaml::{Entry, Node};
 
-/// How many Applications one generator may give.
-const MAX_ROWS: usize = 10_000;
+/// How many Applications one generator, or one ApplicationSet, may give.
+pub(super) const MAX_ROWS: usize = 10_000;
 
 pub(super) struct Generator<'a> {
     pub context: &'a Context<'a>,

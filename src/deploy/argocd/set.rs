@@ -1,9 +1,10 @@
 //! An ApplicationSet, as a deployment whose objects are the Applications that it generates.
 
-use super::generator::Generator;
+use super::generator::{Generator, MAX_ROWS};
 use super::template::Templating;
-use crate::deploy::{Context, Deployment};
+use crate::deploy::{Context, Deployment, FaultKind};
 use crate::kube::Object;
+use crate::text::Evidence;
 use crate::yaml::{Entry, Node, Reader};
 
 pub(in crate::deploy) fn generate(context: &Context, set: &Object, deployment: &mut Deployment) {
@@ -35,6 +36,12 @@ pub(in crate::deploy) fn generate(context: &Context, set: &Object, deployment: &
         let own = generator.entries().iter().find_map(|kind| kind.value.at("template"));
         let template = own.map_or(shared, |own| shared.merged(&without_blanks(own)));
         let rows = Generator { context, templating, deployment }.rows(generator);
+        if deployment.objects.len() + rows.len() > MAX_ROWS {
+            let reason = format!("an ApplicationSet gives more than {MAX_ROWS} Applications");
+            let evidence = Evidence::at(generator.span.first_line()).with("reason", reason);
+            deployment.objects.clear();
+            return deployment.fault(FaultKind::TooLarge, evidence);
+        }
         let applications = rows.iter().map(|row| templating.fill(&template, row));
         deployment
             .objects

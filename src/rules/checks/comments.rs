@@ -14,6 +14,8 @@ use crate::text::{Evidence, Span, nearest};
 pub(in crate::rules) struct Suppressions {
     /// By the start of their file, in order.
     by_file: FxHashMap<Span, Vec<Comment>>,
+    /// The rule ids of the `allow` comments that hold, by file and line. Line 0 is the whole file.
+    allowing: FxHashMap<(Span, usize), Vec<Span>>,
     /// The `accept` comments that the change adds.
     accepts: Vec<Comment>,
     /// The rule ids that allowed something.
@@ -38,6 +40,20 @@ impl Suppressions {
         let files: Vec<&File> = world.files().iter().chain(others).copied().collect();
         let mut comments: Vec<_> = files.par_iter().map(|file| comments_of(file)).collect();
         comments.extend(world.excludes.first().map(|pattern| Comment::all_in(pattern.span.source)));
+        let mut allowing: FxHashMap<_, Vec<Span>> = FxHashMap::default();
+        for comment in comments.iter().flatten().filter(|comment| !comment.has_expired()) {
+            let lines = match &comment.reach {
+                Some(Reach::Lines(lines)) => lines.clone(),
+                Some(Reach::File) => 0..=0,
+                _ => continue,
+            };
+            for line in lines {
+                allowing
+                    .entry((comment.span.source.start(), line))
+                    .or_default()
+                    .extend(&comment.rules);
+            }
+        }
         let by_file = comments
             .into_iter()
             .filter_map(|comments| Some((comments.first()?.span.source.start(), comments)))
@@ -60,6 +76,7 @@ impl Suppressions {
             (new_accepts(world), FxHashSet::default(), catalog.ids().collect());
         Suppressions {
             by_file,
+            allowing,
             accepts,
             used,
             known,
@@ -72,24 +89,16 @@ impl Suppressions {
     pub fn allow(&mut self, rule: &str, hit: &Hit) -> bool {
         let (at, object) =
             (hit.evidence.span, hit.subject.map(|subject| subject.applied.object.id));
-        let in_file = self
-            .by_file
-            .get(&at.source.start())
-            .into_iter()
-            .flatten()
-            .filter(|comment| !matches!(comment.reach, Some(Reach::Objects(_))));
-        let accepts = self.accepts.iter().filter(|_| self.comparing.contains(rule));
-        let naming = in_file.chain(accepts).filter_map(|comment| {
-            Some((comment, *comment.rules.iter().find(|named| named.text() == rule)?))
+        let file = at.source.start();
+        let lines = self.by_file.contains_key(&file).then(|| [0, at.start().line]);
+        let in_file = lines.iter().flatten().filter_map(|&line| self.allowing.get(&(file, line)));
+        let accepts = self.accepts.iter().filter(|comment| {
+            self.comparing.contains(rule) && !comment.has_expired() && comment.accepts(object)
         });
-        let mut is_allowed = false;
-        for (_, named) in
-            naming.filter(|(comment, _)| comment.covers(at, object) && !comment.has_expired())
-        {
-            self.used.insert(named);
-            is_allowed = true;
-        }
-        is_allowed
+        let rules = in_file.chain(accepts.map(|comment| &comment.rules)).flatten();
+        let naming: Vec<Span> = rules.copied().filter(|named| named.text() == rule).collect();
+        self.used.extend(&naming);
+        !naming.is_empty()
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Hit, Scope};
 use crate::deploy::{Deployment, objects_in};
 use crate::kustomize::{FaultKind, Role};
-use crate::repo::{File, path};
+use crate::repo::{File, FileKind, path};
 use crate::text::Evidence;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -52,7 +52,9 @@ impl Yaml {
                 (_, Ok(source)) if source.text.contains('\0') => {
                     (Problem::Unreadable, "it is binary, or UTF-16 without a byte order mark")
                 }
-                (_, Ok(source)) if !source.malformed => (Problem::Syntax, error?.reason.as_str()),
+                (_, Ok(source)) if !source.malformed && file.kind != FileKind::Link => {
+                    (Problem::Syntax, error?.reason.as_str())
+                }
                 _ => (Problem::Unreadable, error?.reason.as_str()),
             };
             let span = error
