@@ -16,7 +16,7 @@ pub struct Shape {
     clusters: usize,
     objects_per_file: usize,
     /// Of every ten objects, how many have a finding.
-    faulty_in_ten: usize,
+    pub faulty_in_ten: usize,
 }
 
 impl Shape {

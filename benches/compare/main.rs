@@ -167,7 +167,8 @@ impl Arguments {
         for (what, small, large) in shape.tenfold() {
             let scratch = tempfile::tempdir_in(scratch)?;
             let check = |shape: Shape, name: &str| -> Result<Job> {
-                Ok(Job::ours(&["check"], &shape.write(scratch.path().join(name))?))
+                let job = Job::ours(&["check"], &shape.write(scratch.path().join(name))?);
+                Ok(Job { codes: if shape.faulty_in_ten == 0 { &[0] } else { &[1] }, ..job })
             };
             let costs = measure(&mut [check(small, "1x")?, check(large, "10x")?], self.runs)?;
             let cells = |unit: &str, a: f64, b: f64| {

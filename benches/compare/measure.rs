@@ -14,8 +14,8 @@ const ENOUGH_MS: f64 = 15_000.0;
 pub struct Job {
     pub name: String,
     pub command: Command,
-    /// Exit code 1 means findings, not failure.
-    may_find: bool,
+    /// With any other exit code, it has not done the work that is to be timed.
+    pub codes: &'static [i32],
 }
 
 pub struct Cost {
@@ -33,11 +33,11 @@ impl Job {
         for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             command.env_remove(variable);
         }
-        Job { name: String::new(), command, may_find: false }
+        Job { name: String::new(), command, codes: &[0] }
     }
 
     pub fn ours(arguments: &[&str], folder: &Path) -> Job {
-        let mut job = Job { may_find: true, ..Job::new(super::BINARY, folder) };
+        let mut job = Job { codes: &[0, 1], ..Job::new(super::BINARY, folder) };
         job.command.args(arguments);
         job.named(&format!("`{}`", arguments.join(" ")))
     }
@@ -59,9 +59,10 @@ impl Job {
         let end = child.with_context(|| format!("could not start {}", self.name))?.wait4()?;
         let ms = start.elapsed().as_secs_f64() * 1e3;
         ensure!(
-            end.status.success() || (self.may_find && end.status.code() == Some(1)),
-            "{} failed: {}",
+            end.status.code().is_some_and(|code| self.codes.contains(&code)),
+            "{} ended with {}: {}",
             self.name,
+            end.status,
             String::from_utf8_lossy(&self.command.stderr(Stdio::piped()).output()?.stderr)
         );
         let cpu_ms = (end.rusage.utime + end.rusage.stime).as_secs_f64() * 1e3;

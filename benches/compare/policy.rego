@@ -7,7 +7,7 @@ allowed_prefixes := {"kubernetes.io", "k8s.io", "fluxcd.io", "argoproj.io"}
 
 deny contains message if {
 	some key in {"flux.weave.works/ignore", "fluxcd.io/ignore"}
-	annotations[key] == "true"
+	annotations[key] in {"true", true}
 	message := sprintf("%s is committed", [key])
 }
 
