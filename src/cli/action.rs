@@ -5,6 +5,7 @@ mod base;
 use std::env;
 use std::fs::OpenOptions;
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Parser, Subcommand};
@@ -22,7 +23,7 @@ pub enum Step {
     /// Print the arguments, each ended by NUL, with which git fetches the base; none if it is here
     GitArguments,
     /// Check, and write the annotations to a file
-    Check { annotations: std::path::PathBuf },
+    Check { annotations: PathBuf },
 }
 
 pub fn run(step: Step) -> Result<bool> {
@@ -42,8 +43,10 @@ pub fn run(step: Step) -> Result<bool> {
         Step::GitArguments => {
             if let Some(wanted) = base.and_then(|(git, base)| base.to_fetch(git)) {
                 let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"].join("\0");
-                let root = workspace.repository.root.display();
-                write!(out, "-C\0{root}\0{fetch}\0{}\0", wanted.join("\0"))?;
+                // `paths` may lead into a checkout below. Git on Windows takes no canonical path.
+                let here = env::current_dir()?.canonicalize()?;
+                let folder = workspace.repository.root.strip_prefix(here).unwrap_or(Path::new("."));
+                write!(out, "-C\0{}\0{fetch}\0{}\0", folder.display(), wanted.join("\0"))?;
             }
             true
         }

@@ -81,6 +81,9 @@ fn finds_its_base() {
         sees_only_the_branch(history.checkout(topic).with("inputs.base", base));
     }
 
+    let above = history.pull_request(merge).with("inputs.working-directory", "..");
+    sees_only_the_branch(above.with("inputs.paths", "work"));
+
     // The cluster goes from the old tip to the new one, whatever they have in common.
     history.push("main", main, topic, true).run().exits(1).says("shop").says("later");
 

@@ -198,6 +198,17 @@ fn prek_with_an_installed_binary() {
     with_an_installed_binary("prek");
 }
 
+#[test]
+#[ignore = "needs prek"]
+fn prek_runs_it_from_a_subproject() {
+    let project = Scratch::project();
+    let repository = with_hook("prek", &project, "gitops-lint-system");
+    repository.write("apps/.pre-commit-config.yaml", &repository.read(".pre-commit-config.yaml"));
+    repository.write(".pre-commit-config.yaml", "repos: []\n");
+    refused_then_accepted(&repository);
+    works_in_a_linked_worktree(&repository);
+}
+
 /// pre-commit takes the newest dependencies.
 #[test]
 #[ignore = "needs pre-commit and the crate registry"]
