@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::install::one_build_at_a_time;
 use crate::runner::{Runner, commands};
-use crate::scratch::{BINARY, Scratch, release, run};
+use crate::scratch::{Scratch, release, run};
+use crate::support::BINARY;
 
 const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
 

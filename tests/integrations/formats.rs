@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::scratch::{CHECKOUT, RELEASE, Ran, Scratch, release, run};
+use crate::scratch::{RELEASE, Ran, Scratch, release, run};
+use crate::support::PROJECT;
 
 /// Reports on two findings, one of them in an oddly named file and after text that is not ASCII.
 fn reports() -> Scratch {
@@ -93,7 +94,7 @@ fn the_action_and_workflows_are_sound() {
 #[test]
 #[ignore = "needs check-jsonschema"]
 fn the_documented_gitlab_job_fits_its_schema() {
-    let page = std::fs::read_to_string(format!("{CHECKOUT}/docs/other-ci.md")).unwrap();
+    let page = std::fs::read_to_string(format!("{PROJECT}/docs/other-ci.md")).unwrap();
     let scratch = Scratch::new();
     scratch.write("job.yml", page.split("```").find_map(|part| part.strip_prefix("yaml")).unwrap());
     scratch.run("check-jsonschema --builtin-schema vendor.gitlab-ci job.yml").exits(0);

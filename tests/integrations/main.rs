@@ -11,3 +11,5 @@ mod hook;
 mod install;
 mod runner;
 mod scratch;
+#[path = "../support/mod.rs"]
+mod support;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::scratch::{BINARY, CHECKOUT, Ran, Scratch, run};
+use crate::scratch::{Ran, Scratch, run};
+use crate::support::{BINARY, PROJECT};
 
 pub struct Runner {
     pub workspace: Scratch,
@@ -27,7 +28,7 @@ impl Runner {
         Runner {
             temp: workspace.beside("temp"),
             workspace,
-            action_path: CHECKOUT.to_owned(),
+            action_path: PROJECT.to_owned(),
             context: context.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
             event: ("workflow_dispatch", json!({})),
         }

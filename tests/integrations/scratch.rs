@@ -1,4 +1,4 @@
-//! Scratch repositories, and commands that nobody's personal settings reach.
+//! Scratch repositories side by side, as clones, worktrees and installs need them.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -6,10 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::rc::Rc;
 
-use tempfile::TempDir;
-
-pub const BINARY: &str = env!("CARGO_BIN_EXE_gitops-lint");
-pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::support::{BINARY, PROJECT, Repo};
 
 pub const RELEASE: &str = "apps/release.yaml";
 pub const NAMESPACE: &str = "apps/namespace.yaml";
@@ -82,19 +79,19 @@ pub fn run(command: &mut Command) -> Ran {
     Ran { code: output.status.code().unwrap(), text }
 }
 
-/// A folder in a temporary one.
+/// One of the folders in a temporary one.
 pub struct Scratch {
     pub path: PathBuf,
-    home: Rc<TempDir>,
+    home: Rc<Repo>,
 }
 
 impl Scratch {
     pub fn new() -> Scratch {
-        Scratch { path: PathBuf::new(), home: Rc::new(TempDir::new().unwrap()) }.beside("work")
+        Scratch { path: PathBuf::new(), home: Rc::new(Repo::plain(&[])) }.beside("work")
     }
 
     pub fn beside(&self, name: &str) -> Scratch {
-        let path = self.home.path().join(name);
+        let path = self.home.path(name);
         fs::create_dir_all(&path).unwrap();
         Scratch { path, home: self.home.clone() }
     }
@@ -116,8 +113,8 @@ impl Scratch {
         let copy = Scratch::new();
         let mut list = copy.command("git");
         list.args(["-c", "safe.directory=*", "ls-files", "-z", "-co", "--exclude-standard"]);
-        for file in run(list.current_dir(CHECKOUT)).exits(0).text.split_terminator('\0') {
-            let (from, to) = (Path::new(CHECKOUT).join(file), copy.path.join(file));
+        for file in run(list.current_dir(PROJECT)).exits(0).text.split_terminator('\0') {
+            let (from, to) = (Path::new(PROJECT).join(file), copy.path.join(file));
             if from.is_file() {
                 fs::create_dir_all(to.parent().unwrap()).unwrap();
                 fs::copy(from, to).unwrap();
@@ -133,9 +130,7 @@ impl Scratch {
     }
 
     pub fn write(&self, file: &str, text: &str) {
-        let path = self.path.join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        self.home.write(self.path.join(file).to_str().unwrap(), text);
     }
 
     pub fn read(&self, file: &str) -> String {
@@ -153,24 +148,11 @@ impl Scratch {
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        let is_foreign = |name: &str| {
-            ["GIT_", "GITHUB_", "PRE_COMMIT", "PREK"].iter().any(|start| name.starts_with(start))
-                && !name.starts_with("GIT_SSL")
-        };
-        for (name, _) in std::env::vars_os().filter(|(name, _)| is_foreign(&name.to_string_lossy()))
-        {
-            command.env_remove(name);
-        }
+        let mut command = self.home.command(program.as_ref().to_str().unwrap());
         let ours = Path::new(BINARY).parent().unwrap().display();
         command.env("PATH", format!("{ours}:{}", std::env::var("PATH").unwrap()));
-        command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
-        for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "Test");
-            command.env(format!("GIT_{role}_EMAIL"), "test@example.com");
-        }
-        command.env("PRE_COMMIT_HOME", self.home.path().join("pre-commit"));
-        command.env("PREK_HOME", self.home.path().join("prek"));
+        command.env("PRE_COMMIT_HOME", self.home.path("pre-commit"));
+        command.env("PREK_HOME", self.home.path("prek"));
         // Installs are tested for what they pack, so they share their work and skip optimising.
         command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("installs"));
         command.envs([("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), ("NO_COLOR", "1")]);
