@@ -2,7 +2,7 @@ id: flux-reference-missing
 severity: error
 summary: A `sourceRef`, `chartRef` or `dependsOn` names something that its cluster does not have.
 match: {group: "*.toolkit.fluxcd.io", kind: [Kustomization, HelmRelease, HelmChart, ImageUpdateAutomation]}
-labels: {found: this one exists}
+labels: {found: this one exists, unapplied: declared here, comment: commented out here}
 fix: {replace: "{replacement}"}
 cases:
   - check:
@@ -17,6 +17,9 @@ cases:
       Kustomization that applies a release. If it is made outside git, list it under `external` in .gitops-lint.yaml.
   - check: {name: reference, path: *paths, groups: *groups, differs: name}
     help: "Did you mean `{suggestion}`? If it is made outside git, list it under `external` in .gitops-lint.yaml."
+  - check: {name: reference, path: "spec.dependsOn[*]", groups: *groups, differs: cluster}
+    message: "nothing applies {wanted} to this cluster, so {object} waits for ever"
+    help: Apply it here too, or remove the entry. If it is made outside git, list it under `external` in .gitops-lint.yaml.
 message: "this cluster has {found} but no {wanted}, so {object} waits for ever"
 why: |
   Flux retries a missing reference without end. Things do get made outside git, so this rule needs evidence:

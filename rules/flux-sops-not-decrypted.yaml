@@ -9,9 +9,13 @@ why: |
   Flux refuses to apply an encrypted Secret as it is, and stops before any other object.
 examples:
   flagged:
-    - appliedBy: flux
-      files:
-        secret.yaml: |
+    - files:
+        prod/shop.yaml: |
+          apiVersion: kustomize.toolkit.fluxcd.io/v1
+          kind: Kustomization
+          metadata: {name: shop, namespace: flux-system}
+          spec: {path: ./shop, sourceRef: {kind: GitRepository, name: flux-system}}
+        shop/secret.yaml: |
           apiVersion: v1
           kind: Secret
           metadata: {name: web}

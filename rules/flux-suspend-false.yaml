@@ -8,9 +8,13 @@ forbid: {path: spec.suspend, type: [boolean], equals: false, patched: false}
 message: "`suspend: false` in git resumes {object} within one interval of each `flux suspend`"
 help: Remove the field. Off is the default, and a pause made during an incident then holds.
 fix: {remove: field, safe: true}
+cases:
+  - match: {except: {group: notification.toolkit.fluxcd.io}}
+  - {match: {group: notification.toolkit.fluxcd.io}, severity: note}
 why: |
   With the field in git, the parent Kustomization owns it and writes `false` back on its next run.
-  A patch that sets it is left alone, since it usually lifts a base's `true`.
+  A patch that sets it is left alone, since it usually lifts a base's `true`. On an Alert, a Provider or a
+  Receiver it is a note: no workload hangs on those.
 examples:
   flagged:
     - |

@@ -1,7 +1,9 @@
 id: flux-variable-undefined
 severity: error
 summary: postBuild substitution meets a variable that nothing defines.
-check: {name: deploy-fault, kind: variable-undefined}
+cases:
+  - check: {name: deploy-fault, kind: variable-undefined}
+  - {match: {fluxSince: "2.9"}, check: {name: deploy-fault, kind: variable-in-schema}}
 message: "{deployment} has no variable `{variable}`: Flux puts nothing in its place, or from 2.9 on fails"
 help: |
   Did you mean `{suggestion}`?
@@ -11,6 +13,7 @@ labels: {substitution: substitution is on here}
 why: |
   Substitution is textual and covers every object of the build, scripts and dashboards included. The rule
   speaks only when git, or `clusters[].variables` in the configuration, holds all of the variables.
+  It names a variable once in each file, and in the prose of a CRD only where Flux is 2.9 or later.
 examples:
   flagged:
     - files:

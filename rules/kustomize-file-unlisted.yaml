@@ -1,13 +1,20 @@
 id: kustomize-file-unlisted
 severity: warning
 summary: A manifest stands beside a kustomization, and nothing lists it.
-check: {name: unlisted}
+params:
+  aside: ["example{,s}", "sample{,s}", tmpl, dist, placeholder, disabled, bak, "*_{admin,editor,viewer}_role.yaml"]
+cases:
+  - check: {name: unlisted, stock: false, aside: $aside}
+  - check: {name: unlisted, stock: true, aside: $aside}
+    severity: note
 message: "nothing lists this file, so {object} is never applied"
 help: Add `{entry}` to the kustomization, or delete the file. To keep it out on purpose, list it in a comment.
 labels: {kustomization: not listed here}
 why: |
-  kustomize builds only what is listed, and the controller reports success. A file that a comment of the
-  kustomization names counts as left out on purpose.
+  kustomize builds only what is listed, and the controller reports success. A file counts as left out on
+  purpose when a comment of a kustomization, a script or a command in the docs names it, when a word of its
+  name is under `aside`, or when it is the build's own output. Four or more left out of one kustomization are
+  a stock to pick from, and each is a note.
 examples:
   flagged:
     - files:

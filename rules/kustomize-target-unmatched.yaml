@@ -10,13 +10,17 @@ labels: {nearest: the nearest}
 cases:
   - check: {name: missed-aim, kind: patch-target}
     message: "no object matches {wanted}, so the build succeeds without this patch"
+  - check: {name: missed-aim, kind: patch-target, standing: true}
+    severity: note
+    message: "no object matches {wanted} at present, so this patch changes nothing"
   - check: {name: missed-aim, kind: image}
     message: "no container uses the image {wanted}, so this entry changes nothing"
   - check: {name: missed-aim, kind: replicas}
     message: "no workload is named {wanted}, so this entry changes nothing"
 why: |
   kustomize says nothing when a target selects no object. The commit is deployed, and the cluster stays as it
-  was. Builds with an unseen part, such as a remote base, are not judged.
+  was. Builds with an unseen part, such as a remote base, are not judged. A target without a name, in a
+  component or in a controller's object, may stand ready for what is yet to come, and is a note.
 examples:
   flagged:
     - files:

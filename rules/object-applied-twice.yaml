@@ -4,13 +4,17 @@ summary: Two deployments apply one object to the same cluster.
 labels: {own: one applies this, other: the other applies this, twin: the other copy}
 help: Keep it in one. To take it out of the other without a deletion, turn its pruning off in an earlier commit.
 cases:
-  - check: {name: applied-twice, differing: true}
+  - check: {name: applied-twice, copies: differ}
     message: "{deployment} and {other} apply different versions of {object}, and overwrite each other"
-  - check: {name: applied-twice, differing: false}
+  - check: {name: applied-twice, copies: agree}
     message: "{deployment} and {other} both apply {object}: they take it from each other, and either may prune it"
+  - check: {name: applied-twice, copies: harmless}
+    severity: note
+    message: "{deployment} and {other} both apply {object}, so suspending one of them does not hold it"
 why: |
   Each apply marks the object as that deployment's own. Flux reports nothing; Argo CD shows a warning and
-  one of the two stays OutOfSync.
+  one of the two stays OutOfSync. It is a note where Flux applies the same content twice and cannot lose the
+  object by it: neither Kustomization prunes it, or a parent's folder holds that of its child.
 examples:
   flagged:
     - files:
@@ -19,12 +23,12 @@ examples:
           apiVersion: kustomize.toolkit.fluxcd.io/v1
           kind: Kustomization
           metadata: {name: shop, namespace: flux-system}
-          spec: {path: ./shop, sourceRef: {kind: GitRepository, name: flux-system}}
+          spec: {path: ./shop, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
           ---
           apiVersion: kustomize.toolkit.fluxcd.io/v1
           kind: Kustomization
           metadata: {name: store, namespace: flux-system}
-          spec: {path: ./shop, sourceRef: {kind: GitRepository, name: flux-system}}
+          spec: {path: ./shop, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
   clean:
     - files:
         shop/namespace.yaml: "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"
@@ -32,5 +36,5 @@ examples:
           apiVersion: kustomize.toolkit.fluxcd.io/v1
           kind: Kustomization
           metadata: {name: shop, namespace: flux-system}
-          spec: {path: ./shop, sourceRef: {kind: GitRepository, name: flux-system}}
+          spec: {path: ./shop, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
         staging/apps.yaml: *apps

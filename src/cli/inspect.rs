@@ -54,48 +54,18 @@ pub fn why(file: &Path, common: &Common, out: &mut Output) -> Result<bool> {
         return Ok(true);
     };
     let lines = explain::why(&Fleet::new(&snapshot, &builder, &setup.hints), found);
-    let place = |line: &explain::Line| line.at.map_or(String::new(), |at| at.to_string());
-    let width = lines.iter().map(|line| place(line).chars().count()).max().unwrap_or(0);
-    for line in &lines {
-        match (line.depth, line.is_obstacle) {
-            (0, _) => out.line(&line.text)?,
-            (_, is_obstacle) => out.line(&format!(
-                "{} {:width$}  {}",
-                if is_obstacle { "✗" } else { " " },
-                place(line),
-                line.text
-            ))?,
-        }
-    }
+    lines.iter().try_for_each(|line| out.line(line))?;
     Ok(true)
 }
 
 pub fn tree(path: &Path, format: TreeFormat, common: &Common, out: &mut Output) -> Result<bool> {
     let Loaded { snapshot, setup, .. } =
         Workspace::find(&[path.to_owned()], common)?.load(Tree::Working, None)?;
-    let (clusters, unclaimed) =
-        explain::tree(&Fleet::new(&snapshot, &Builder::new(&snapshot), &setup.hints));
+    let tree = explain::Tree::of(&Fleet::new(&snapshot, &Builder::new(&snapshot), &setup.hints));
     match format {
-        TreeFormat::Json => writeln!(
-            out,
-            "{:#}",
-            serde_json::json!({"clusters": clusters, "unclaimed": unclaimed})
-        )?,
-        TreeFormat::Mermaid => {
-            explain::mermaid(&clusters).iter().try_for_each(|line| out.line(line))?
-        }
-        TreeFormat::Text => {
-            clusters.iter().flat_map(explain::outline).try_for_each(|line| out.line(&line))?;
-            if !unclaimed.is_empty() {
-                out.line("applied by nothing that is seen here:")?;
-                unclaimed
-                    .iter()
-                    .flat_map(explain::outline)
-                    .try_for_each(|line| out.line(&format!("   {line}")))?;
-            } else if clusters.is_empty() {
-                out.line("No manifests found.")?;
-            }
-        }
+        TreeFormat::Json => writeln!(out, "{:#}", serde_json::json!(tree))?,
+        TreeFormat::Mermaid => tree.mermaid().iter().try_for_each(|line| out.line(line))?,
+        TreeFormat::Text => tree.outline().iter().try_for_each(|line| out.line(line))?,
     }
     Ok(true)
 }

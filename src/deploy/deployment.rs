@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::flux::Artifact;
 use super::{Applied, Fault, FaultKind, PatternUse, argocd, flux};
 use crate::kube::{self, Object};
-use crate::kustomize::{self, Build, Input, Unseen};
+use crate::kustomize::{self, Build, Input, Role, Unseen};
+use crate::repo::{File, path};
 use crate::text::{Evidence, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
@@ -31,8 +32,8 @@ pub struct Cluster {
     pub name: String,
     pub deployments: Range<usize>,
     pub flux_version: Option<flux::Version>,
-    /// Flux Kustomizations that no cluster of this repository reaches, such as a disabled app's.
-    /// What their parent would add to them is not known.
+    /// Its deployers are commented out, or no bootstrapped cluster reaches them. What a parent would
+    /// add to them is not known.
     pub dormant: bool,
 }
 
@@ -83,13 +84,40 @@ impl Deployment {
         self.folders.first().map_or("", |(folder, _)| folder)
     }
 
+    /// The kustomization file that its build starts from.
+    pub fn top(&self) -> Option<&'static File> {
+        let is_top =
+            |input: &&Input| input.role == Role::Kustomization && input.listed_at.is_none();
+        self.inputs.iter().find(is_top).map(|input| input.file)
+    }
+
+    pub fn input(&self, file: &str) -> Option<&Input> {
+        self.inputs.iter().find(|input| input.file.path == file)
+    }
+
+    /// Whether it is a folder of manifests that no controller and no kustomization reads.
+    pub fn is_loose(&self) -> bool {
+        self.spec.is_none() && self.top().is_none()
+    }
+
     pub fn applied(&self) -> impl Iterator<Item = Applied<'_>> {
         self.objects.iter().map(|object| Applied { by: self, object })
     }
 
+    /// The evidence of each fault, the build's and the controller's.
+    pub fn all_faults(&self) -> impl Iterator<Item = &Evidence> {
+        let own = self.faults.iter().map(|fault| &fault.evidence);
+        own.chain(self.build_faults.iter().map(|fault| &fault.evidence))
+    }
+
+    /// The evidence of each fault that keeps it from applying anything.
+    pub fn failures(&self) -> impl Iterator<Item = &Evidence> {
+        let own = self.faults.iter().filter(|fault| fault.kind.stops_the_apply());
+        own.map(|fault| &fault.evidence).chain(self.build_faults.iter().map(|it| &it.evidence))
+    }
+
     pub fn fails(&self) -> bool {
-        !self.build_faults.is_empty()
-            || self.faults.iter().any(|fault| fault.kind.stops_the_apply())
+        self.failures().next().is_some()
     }
 
     /// Whether `objects` is exactly what gets applied.
@@ -113,6 +141,19 @@ impl Deployment {
         self.build_faults.extend(build.faults.iter().cloned());
         self.unseen.extend(&build.unseen);
         self.builds.push(build);
+        for file in
+            build.inputs.iter().map(|input| input.file).filter(|file| flux::is_placeholder(file))
+        {
+            self.cannot_see("file that `flux bootstrap` writes", file.start());
+            self.build_faults.retain(|fault| {
+                fault.kind != kustomize::FaultKind::PatchWithoutObject
+                    || path::parent(fault.evidence.span.path()) != file.folder()
+            });
+        }
+    }
+
+    pub(super) fn read(&mut self, file: &'static File, role: Role, listed_at: Option<Span>) {
+        self.inputs.push(Input { file, role, listed_at, through_link: false });
     }
 
     pub(super) fn fault(&mut self, kind: FaultKind, evidence: Evidence) {
@@ -134,4 +175,8 @@ impl Deployment {
             }
         }
     }
+}
+
+pub fn paths_read(deployments: &[Deployment]) -> impl Iterator<Item = &'static str> {
+    deployments.iter().flat_map(|deployment| &deployment.inputs).map(|input| input.file.path)
 }

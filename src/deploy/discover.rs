@@ -1,28 +1,27 @@
 //! Finds each cluster's entry point with no configuration, and gathers what no cluster claims.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::expand::{Entry, expand, is_deployer};
-use super::inventory::{environment_of, is_scaffolding, objects_in};
+use super::hints::cluster_name;
+use super::scaffolding::is_scaffolding;
 use super::{
     Cluster, Context, Deployment, FaultKind, Fleet, Hints, Inventory, Origin, Tool, argocd, flux,
+    paths_read, unclaimed,
 };
 use crate::kube::Object;
-use crate::kustomize::{self, Builder, Input, Role};
+use crate::kustomize::Builder;
 use crate::repo::{File, Snapshot, path};
 
 pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hints) -> Fleet<'a> {
     let inventory = Inventory::of(snapshot);
-    let unclaimed = unclaimed(builder, &inventory, |folder| {
-        !is_scaffolding(snapshot, folder, &hints.asked_about)
-    });
+    let unclaimed = unclaimed::units(snapshot, builder, &inventory, hints);
 
     let sources = flux::Sources::new(snapshot, &unclaimed);
-    let mut entries = flux::entries(snapshot, &unclaimed);
+    let mut entries = flux::entries(snapshot, hints, &unclaimed);
     let mut claims = flux::claims(&sources, &entries, &unclaimed);
     claims.extend(unclaimed.iter().flat_map(|unit| &unit.objects).flat_map(argocd::claims));
     let origin = Origin::infer(snapshot, &hints.repository, &claims);
@@ -36,7 +35,7 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
     }
     let bootstrapped = found.clusters.len();
     let rest = found.add_other_roots(&context, unclaimed);
-    found.mark_dormant(bootstrapped);
+    found.mark_dormant(&inventory, bootstrapped);
     let has_v2 = found.deployments.iter().any(|deployment| deployment.tool == Tool::Flux);
     let flux_v1 = flux::v1_folders(snapshot, &rest, has_v2);
     for mut unit in rest {
@@ -45,93 +44,20 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
         }
         found.add(unit.name(), Some(unit), Vec::new());
     }
-    found.finish(snapshot, hints, inventory, origin)
-}
-
-/// Each kustomization that no other lists, and each folder of manifests that none of them reads.
-fn unclaimed(
-    builder: &Builder,
-    inventory: &Inventory,
-    is_meant: impl Fn(&str) -> bool + Sync,
-) -> Vec<Deployment> {
-    let built = |folder: &'static str| {
-        let file = builder.file_in(folder)?;
-        let mut unit =
-            Deployment { folders: vec![(folder, file.start())], ..Deployment::default() };
-        unit.take(builder.build(folder));
-        if file.parsed().documents.first().is_some_and(|top| top.text_at("kind") == "Component") {
-            // What a component's patches hit depends on the build that takes it in.
-            use kustomize::FaultKind::{Invalid, PatchFails, PatchWithoutObject};
-            unit.build_faults
-                .retain(|fault| !matches!(fault.kind, Invalid | PatchFails | PatchWithoutObject));
-            unit.builds.clear();
-            unit.cannot_see("user of a component", file.start());
-        }
-        // A file that does not parse is reported with the inventory, unless it is a template.
-        Some(unit).filter(|_| file.parsed().error.is_none())
-    };
-    let build_all = |folders: Vec<&'static str>| -> Vec<Deployment> {
-        folders
-            .into_par_iter()
-            .with_max_len(1)
-            .filter(|folder| is_meant(folder))
-            .filter_map(built)
-            .collect()
-    };
-    let mut units = build_all(builder.tops());
-    let mut read: FxHashSet<&str> = paths_read(&units).collect();
-    // These are listed only by test data.
-    let others = inventory.kustomizations.iter().filter(|file| !read.contains(file.path));
-    let mut others = build_all(others.map(|file| file.folder()).collect());
-    let listed = others
-        .iter()
-        .flat_map(|unit| &unit.inputs)
-        .filter(|input| input.role == Role::Kustomization && input.listed_at.is_some());
-    let listed: FxHashSet<&str> = listed.map(|input| input.file.folder()).collect();
-    others.retain(|unit| !listed.contains(unit.folder()));
-    read.extend(paths_read(&others));
-    units.extend(others);
-
-    // Files named after different environments are applied to different clusters.
-    let mut loose: BTreeMap<_, Vec<&'static File>> = BTreeMap::new();
-    for &file in inventory
-        .manifests
-        .iter()
-        .filter(|file| !read.contains(file.path) && is_meant(file.folder()))
-    {
-        let holds_deployers = || objects_in(file).iter().any(argocd::is_application);
-        loose
-            .entry((file.folder(), environment_of(file.path).filter(|_| holds_deployers())))
-            .or_default()
-            .push(file);
+    for (index, cluster) in found.clusters.iter_mut().enumerate() {
+        let installer = entries.get(index).map_or(&[][..], |entry| &entry.beside);
+        let members = &found.deployments[cluster.deployments.clone()];
+        cluster.flux_version = flux::version_of(hints, &cluster.name, installer, members);
     }
-    units.par_extend(loose.into_par_iter().map(|((folder, _), files)| {
-        Deployment {
-            folders: vec![(folder, files[0].start())],
-            objects: files.iter().flat_map(|file| objects_in(file)).collect(),
-            inputs: files
-                .iter()
-                .map(|&file| Input {
-                    file,
-                    role: Role::Resource,
-                    listed_at: None,
-                    through_link: false,
-                })
-                .collect(),
-            ..Deployment::default()
-        }
-    }));
-    units
+    found.finish(snapshot, hints, inventory, origin)
 }
 
 /// The configuration's entry points that inference did not find.
 fn named_entries(hints: &Hints, known: &[Entry]) -> Vec<Entry> {
     let entry = |(hint, span): &(super::ClusterHint, _)| {
-        let name = cluster_name(&path::clamp(&hint.path));
+        let name = cluster_name(&hint.path);
         let root = match hint.controller {
-            Tool::Flux => {
-                flux::bootstrap_kustomization("flux-system", "flux-system", &hint.path, *span)
-            }
+            Tool::Flux => flux::assumed_root(&hint.path, *span),
             Tool::ArgoCd => argocd::root_application(&hint.path, *span),
             Tool::FluxV1 | Tool::Unknown => None,
         };
@@ -139,10 +65,6 @@ fn named_entries(hints: &Hints, known: &[Entry]) -> Vec<Entry> {
         Some(Entry { name, roots: vec![root?], beside: Vec::new() }).filter(|_| is_new)
     };
     hints.clusters.iter().filter_map(entry).collect()
-}
-
-pub(super) fn cluster_name(folder: &str) -> String {
-    if folder.is_empty() { "." } else { folder }.to_owned()
 }
 
 #[derive(Default)]
@@ -179,12 +101,8 @@ impl Found {
 
     /// Takes out of `unit` what a controller applies. Gives whether anything is left.
     fn trim(&self, unit: &mut Deployment) -> bool {
-        let top = unit
-            .inputs
-            .iter()
-            .find(|input| input.role == Role::Kustomization && input.listed_at.is_none());
-        if let Some(top) = top {
-            return !self.claimed.contains(top.file.path);
+        if let Some(top) = unit.top() {
+            return !self.claimed.contains(top.path);
         }
         unit.inputs.retain(|input| !self.claimed.contains(input.file.path));
         unit.objects.retain(|object| !self.claimed.contains(object.node.span.path()));
@@ -223,18 +141,25 @@ impl Found {
         rest
     }
 
-    /// Beside bootstrapped clusters, other Flux Kustomizations are live only where clusters are kept.
-    fn mark_dormant(&mut self, bootstrapped: usize) {
+    /// Deployers that are commented out are not live. Nor are Flux Kustomizations beside bootstrapped
+    /// clusters, unless they stand where clusters are kept.
+    fn mark_dormant(&mut self, inventory: &Inventory, bootstrapped: usize) {
         let (live, others) = self.clusters.split_at_mut(bootstrapped);
-        for cluster in others.iter_mut().filter(|_| bootstrapped > 0) {
+        for cluster in others {
             let members = &mut self.deployments[cluster.deployments.clone()];
-            let home = path::parent(&cluster.name);
-            let is_kept_with_clusters = path::name(home) == "clusters"
-                || live.iter().any(|known| path::parent(&known.name) == home);
-            cluster.dormant =
-                !is_kept_with_clusters && members.iter().all(|member| member.tool != Tool::ArgoCd);
-            if cluster.dormant {
-                members.iter_mut().for_each(|member| member.faults.clear());
+            let Some(unit) = members.first() else { continue };
+            let is_in_live = live.iter().any(|it| path::below(&cluster.name, &it.name).is_some());
+            let is_kept_with_clusters = path::ancestors(&cluster.name)
+                .any(|above| path::name(above) == "clusters" && !is_in_live)
+                || live.iter().any(|it| path::parent(&it.name) == path::parent(&cluster.name));
+            let first = unit.top().or(unit.inputs.first().map(|input| input.file));
+            cluster.dormant = first.is_some_and(|file| inventory.commented_out(file).is_some())
+                || !live.is_empty()
+                    && !is_kept_with_clusters
+                    && members.iter().all(|member| member.tool != Tool::ArgoCd);
+            for member in members.iter_mut().filter(|_| cluster.dormant) {
+                member.faults.clear();
+                member.patterns.clear();
             }
         }
     }
@@ -254,14 +179,7 @@ impl Found {
             deployment
                 .faults
                 .retain(|fault| fault.kind != FaultKind::IncludeLeavesOut || !is_claimed(fault));
-            flux::add_helm_releases(deployment);
-        }
-        for cluster in &mut self.clusters {
-            cluster.flux_version = flux::version_of(
-                hints,
-                &cluster.name,
-                &self.deployments[cluster.deployments.clone()],
-            );
+            flux::add_unseen_parts(deployment);
         }
         let judged: FxHashSet<&str> = paths_read(&self.deployments).collect();
         let is_set_aside = |file: &&File| {
@@ -298,8 +216,4 @@ fn entry_of(unit: &Deployment) -> Entry {
         roots: unit.objects.iter().filter(leads_back).copied().collect(),
         beside: unit.objects.clone(),
     }
-}
-
-pub fn paths_read(deployments: &[Deployment]) -> impl Iterator<Item = &'static str> {
-    deployments.iter().flat_map(|deployment| &deployment.inputs).map(|input| input.file.path)
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::flux::{self, Readiness};
 use super::{Context, Deployment, FaultKind, Tool, argocd};
 use crate::kube::{Id, Object};
-use crate::text::{Evidence, arena};
+use crate::text::{Evidence, arena, is_templated};
 
 /// How many deployments may stand in a chain, each applying the next.
 const MAX_DEPTH: usize = 32;
@@ -57,14 +57,19 @@ pub(super) fn expand(context: &Context, entry: &Entry) -> Vec<Deployment> {
             for (mut deployment, Pending { depth, spec, .. }) in made.into_iter().zip(ready) {
                 cluster.learn(&deployment.objects);
                 let (parent, home) = (Some(deployments.len()), deployment.destination);
-                let children = deployment
-                    .objects
-                    .iter()
-                    .filter(|spec| is_deployer(spec) && seen.insert((home, spec.id)));
+                // Names that a template leaves unknown are alike here, and not in the cluster.
+                let is_unnamed =
+                    |child: &Object| argocd::is_set(&spec) && is_templated(child.id.name);
+                let children = deployment.objects.iter().filter(|child| {
+                    is_deployer(child) && (seen.insert((home, child.id)) || is_unnamed(child))
+                });
                 let children: Vec<_> = children
                     .map(|&spec| Pending { spec, parent, home, depth: depth + 1 })
                     .collect();
-                if children.is_empty() || depth < MAX_DEPTH && seen.len() <= MAX_DEPLOYMENTS {
+                if children.is_empty()
+                    || depth < MAX_DEPTH
+                        && deployments.len() + queue.len() + children.len() <= MAX_DEPLOYMENTS
+                {
                     queue.extend(children);
                 } else {
                     let reason = format!(

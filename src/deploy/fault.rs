@@ -27,6 +27,8 @@ pub enum FaultKind {
     KeyDropped,
     /// No variable has this name. Facts: `variable`, perhaps `suggestion`. Related: `substitution`.
     VariableUndefined,
+    /// The same in a CRD, where it is prose that no one misses.
+    VariableInSchema,
     /// Flux cannot parse an expression. Facts: `value`. Related: `substitution`.
     VariableSyntax,
     /// A variable's name is not one that Flux accepts. Facts: `key`.
@@ -49,6 +51,13 @@ pub enum FaultKind {
 impl FaultKind {
     pub fn stops_the_apply(self) -> bool {
         use FaultKind::*;
-        !matches!(self, KeyDropped | VariableUndefined | IncludeLeavesOut | OutsideGeneratePaths)
+        !matches!(
+            self,
+            KeyDropped
+                | VariableUndefined
+                | VariableInSchema
+                | IncludeLeavesOut
+                | OutsideGeneratePaths
+        )
     }
 }

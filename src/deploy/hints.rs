@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::Tool;
 use crate::glob::Glob;
 use crate::kube::Id;
+use crate::repo::path;
 use crate::text::Span;
 
 #[derive(Clone, Default)]
@@ -22,6 +23,10 @@ pub struct Hints {
 }
 
 impl Hints {
+    pub(super) fn cluster(&self, name: &str) -> Option<&(ClusterHint, Span)> {
+        self.clusters.iter().find(|(hint, _)| cluster_name(&hint.path) == name)
+    }
+
     pub fn is_external(&self, id: Id) -> bool {
         self.external.iter().any(|glob| glob.matches(&id.to_string()))
     }
@@ -54,4 +59,9 @@ pub struct ClusterHint {
 
 fn flux() -> Tool {
     Tool::Flux
+}
+
+/// A cluster is named after the folder of its entry point.
+pub(super) fn cluster_name(folder: &str) -> String {
+    Some(path::clamp(folder)).filter(|name| !name.is_empty()).unwrap_or(".".to_owned())
 }

@@ -1,10 +1,12 @@
 //! Sorts a repository's files into manifests and everything else.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::kube::{self, Object};
 use crate::kustomize::FILE_NAMES;
 use crate::repo::{File, FileKind, Snapshot, Unreadable, path};
+use crate::text::Span;
 use crate::yaml::Reader;
 
 /// API groups of files that look like manifests but configure a tool.
@@ -19,47 +21,11 @@ const TOOL_GROUPS: &[&str] = &[
     "kind.x-k8s.io",
     "kpt.dev",
     "kubeadm.k8s.io",
+    "kubelet.config.k8s.io",
     "kustomize.config.k8s.io",
     "kuttl.dev",
     "skaffold",
     "viaduct.ai",
-];
-
-/// Folders whose content was never meant for a cluster, unless a controller points at it.
-const SCAFFOLD_FOLDERS: &[&str] = &[
-    "testdata",
-    "test-data",
-    "test_data",
-    "tests",
-    "fixtures",
-    "__fixtures__",
-    "__snapshots__",
-    "e2e",
-    ".chainsaw-test",
-    ".kyverno-test",
-    "template",
-    "templates",
-    "_template",
-    "_templates",
-    "skeleton",
-    "scaffold",
-    "node_modules",
-];
-
-/// Words that name an environment.
-const ENVIRONMENTS: &[&str] = &[
-    "dev",
-    "development",
-    "test",
-    "qa",
-    "uat",
-    "stage",
-    "staging",
-    "stg",
-    "preprod",
-    "prod",
-    "production",
-    "prd",
 ];
 
 #[derive(Default)]
@@ -73,6 +39,7 @@ pub struct Inventory {
     pub locked: Vec<&'static File>,
     /// Test data and templates, taken off the shelves above since no controller reads them.
     pub scaffolding: Vec<&'static File>,
+    commented_out: FxHashMap<String, Span>,
 }
 
 impl Inventory {
@@ -91,7 +58,15 @@ impl Inventory {
             snapshot.files().par_iter().with_max_len(16).filter_map(shelve).collect();
         let mut inventory = Inventory::default();
         shelved.into_iter().for_each(|(shelf, file)| shelf(&mut inventory).push(file));
+        let comments = inventory.kustomizations.iter().flat_map(|file| commented_entries(file));
+        inventory.commented_out = comments.collect();
         inventory
+    }
+
+    /// The comment in some kustomization that would be the entry for a file, or for its folder.
+    pub fn commented_out(&self, file: &File) -> Option<Span> {
+        let folder = Some(file.folder()).filter(|_| FILE_NAMES.contains(&file.name()));
+        self.commented_out.get(folder.unwrap_or(file.path)).copied()
     }
 }
 
@@ -196,27 +171,13 @@ fn has_object_header(text: &str) -> bool {
         || starts("kind") && starts("metadata")
 }
 
-/// Whether `place` is test data or scaffolding, and not what the user asked about.
-pub(super) fn is_scaffolding(snapshot: &Snapshot, place: &str, asked_about: &[String]) -> bool {
-    let is_scaffold = |folder: &str| match path::name(folder) {
-        // Beside `prod` or `staging`, `test` is an environment.
-        "test" => {
-            let siblings = snapshot.children(path::parent(folder));
-            let is_overlay = ["overlays", "clusters", "envs", "environments"]
-                .contains(&path::name(path::parent(folder)));
-            !is_overlay
-                && !siblings.iter().any(|other| *other != folder && environment_of(other).is_some())
-        }
-        name => SCAFFOLD_FOLDERS.contains(&name) || name.contains("{{"),
-    };
-    let is_asked_about =
-        |folder| asked_about.iter().any(|asked| path::below(asked, folder).is_some());
-    std::iter::once(place)
-        .chain(path::ancestors(place))
-        .any(|folder| is_scaffold(folder) && !is_asked_about(folder))
-}
-
-/// The environment that a file or folder is named after.
-pub(super) fn environment_of(file: &str) -> Option<&str> {
-    path::name(file).split(['-', '_', '.']).find(|word| ENVIRONMENTS.contains(word))
+/// The files and folders that the comments of a kustomization name as an entry would.
+fn commented_entries(file: &'static File) -> impl Iterator<Item = (String, Span)> {
+    let comments = file.text().lines().map(str::trim).filter(|line| line.starts_with('#'));
+    comments.filter_map(|line| {
+        let item = line.trim_start_matches(['#', ' ', '\t']).strip_prefix('-')?;
+        let entry = item.split_whitespace().find(|word| !matches!(*word, "path:" | "#"))?;
+        let place = path::join(file.folder(), entry.trim_matches(['"', '\'']))?;
+        Some((place, file.source().ok()?.span_of(line)))
+    })
 }

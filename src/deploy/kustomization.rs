@@ -87,3 +87,9 @@ impl Kustomization {
         });
     }
 }
+
+/// Whether a kustomization says nothing beyond what it is.
+pub(super) fn is_blank(node: &Node) -> bool {
+    let is_header = |entry: &Entry| matches!(entry.key, "apiVersion" | "kind");
+    node.entries().iter().all(|entry| is_header(entry) || entry.value.is_null()) && !node.is_list()
+}

@@ -12,10 +12,11 @@ mod inventory;
 mod kustomization;
 mod origin;
 mod pattern;
+mod scaffolding;
+mod unclaimed;
 
 pub use applied::Applied;
-pub use deployment::{Cluster, Deployment, Tool};
-pub use discover::paths_read;
+pub use deployment::{Cluster, Deployment, Tool, paths_read};
 pub use fault::{Fault, FaultKind};
 pub use hints::{ClusterHint, Hints, RepositoryHint};
 pub use inventory::{Inventory, objects_in};

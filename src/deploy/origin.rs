@@ -41,17 +41,24 @@ struct Tally<'a> {
 
 impl Origin {
     pub(super) fn infer(snapshot: &Snapshot, hint: &RepositoryHint, claims: &[Claim]) -> Origin {
+        let remotes: BTreeSet<String> = hint.urls.iter().map(|url| normalise(url)).collect();
         let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
         for claim in claims {
             let tally = tallies.entry(normalise(&claim.url)).or_default();
             tally.claims.push(claim);
-            if snapshot.is_folder(&claim.folder) {
+            // With no remote to go by, a slip of the finger must not make a URL a stranger's.
+            let is_misspelt = || {
+                (remotes.is_empty() || is_namesake(&remotes, &normalise(&claim.url)))
+                    && claim.folder.contains('/')
+                    && snapshot.near_path(&claim.folder).is_some_and(|it| snapshot.is_folder(&it))
+            };
+            if snapshot.is_folder(&claim.folder) || is_misspelt() {
                 tally.found.extend(Some(claim.folder.as_str()).filter(|folder| !folder.is_empty()));
             } else if !is_templated(&claim.folder) {
                 tally.missing.insert(&claim.folder);
             }
         }
-        let urls = own_urls(hint.urls.iter().map(|url| normalise(url)).collect(), &tallies);
+        let urls = own_urls(remotes, &tallies);
 
         let ours = || {
             tallies
@@ -95,8 +102,6 @@ fn own_urls(remotes: BTreeSet<String>, tallies: &BTreeMap<String, Tally>) -> BTr
     let those = |test: &dyn Fn(&str, &Tally) -> bool| -> Vec<String> {
         tallies.iter().filter(|(url, tally)| test(url, tally)).map(|(url, _)| url.clone()).collect()
     };
-    let is_namesake =
-        |url: &str| remotes.iter().any(|remote| path::name(remote) == path::name(url));
     let mut own = those(&|url, tally| {
         remotes.contains(url) || tally.claims.iter().any(|claim| claim.is_entry)
     });
@@ -106,15 +111,25 @@ fn own_urls(remotes: BTreeSet<String>, tallies: &BTreeMap<String, Tally>) -> BTr
     if own.is_empty() {
         let best = tallies.values().map(|tally| tally.found.len()).max().unwrap_or(0);
         own = those(&|url, Tally { found, missing, .. }| {
-            let needed = if remotes.is_empty() || is_namesake(url) { 1 } else { 2 };
+            let needed = if remotes.is_empty() || is_namesake(&remotes, url) { 1 } else { 2 };
             found.len() == best && best >= needed.max(missing.len())
         });
     }
     // Mirrors, and artifacts that CI pushes from here.
     own.extend(those(&|url, Tally { found, missing, .. }| {
-        found.len() >= 3 && missing.is_empty() || is_namesake(url) && found.len() > missing.len()
+        found.len() >= 3 && missing.is_empty()
+            || is_namesake(&remotes, url) && found.len() > missing.len()
     }));
     own.into_iter().chain(remotes.iter().cloned()).collect()
+}
+
+/// A fork keeps its upstream's name.
+fn is_namesake(remotes: &BTreeSet<String>, url: &str) -> bool {
+    remotes.iter().any(|remote| path::name(remote) == path::name(url))
+}
+
+pub(super) fn is_remote(hint: &RepositoryHint, url: &str) -> bool {
+    hint.urls.iter().any(|remote| normalise(remote) == normalise(url))
 }
 
 /// `host/path`, without the scheme, user, port and `.git`.

@@ -27,6 +27,8 @@ pub struct PatternUse {
     pub span: Span,
     /// `None` when it matched. Facts: `pattern`; perhaps `suggestion`, and `reason` if it is invalid.
     pub miss: Option<Evidence>,
+    /// The paths that a generator's exclusion holds back.
+    pub excluded: Vec<&'static str>,
 }
 
 impl PatternUse {
@@ -45,7 +47,7 @@ impl PatternUse {
             };
             let miss =
                 miss.map(|miss| miss.with("pattern", shown).with_some("suggestion", suggest()));
-            PatternUse { role, span, miss }
+            PatternUse { role, span, miss, excluded: Vec::new() }
         };
         let whole = attempt(pattern.span, text, text, &|| suggest(text, dialect, paths));
         if whole.miss.is_some() || dialect != Dialect::Argo {

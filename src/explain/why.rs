@@ -1,237 +1,170 @@
 //! Answers "why does my change do nothing?" for one file.
 
-use crate::deploy::flux::Hidden;
-use crate::deploy::{Applied, Deployment, Fleet, Tool, argocd, flux};
+use super::Effect::{Carries, Limits, Stops};
+use super::overrides::{overrides, patched_by};
+use super::passed_over::{hiding, passed_over};
+use super::{Effect, Step};
+use crate::deploy::{Applied, Deployment, Fleet, argocd, flux};
 use crate::kustomize::{Input, Role};
-use crate::repo::{File, path};
-use crate::text::Span;
-use crate::yaml::Entry;
+use crate::repo::File;
 
-pub struct Line {
-    pub depth: usize,
-    pub at: Option<Span>,
-    pub text: String,
-    /// It keeps a change to the file from reaching the cluster.
-    pub is_obstacle: bool,
-}
-
-fn heading(text: String) -> Line {
-    Line { depth: 0, at: None, text, is_obstacle: false }
-}
-
-fn link(at: Span, text: String) -> Line {
-    Line { depth: 1, at: Some(at), text, is_obstacle: false }
-}
-
-fn obstacle(at: impl Into<Option<Span>>, text: String) -> Line {
-    Line { depth: 1, at: at.into(), text, is_obstacle: true }
-}
-
-pub fn why(fleet: &Fleet, file: &'static File) -> Vec<Line> {
-    let readers =
-        || fleet.deployments.iter().filter(|deployment| input_of(deployment, file.path).is_some());
-    let mut lines = Vec::new();
-    for reader in readers().filter(|reader| reader.spec.is_some()) {
-        lines.push(heading(format!("cluster {}", fleet.destination_of(reader))));
-        way_to(fleet, reader, &mut lines);
-        listings(reader, file.path, &mut lines);
-        let typed_here =
-            reader.applied().filter(|applied| applied.object.span().path() == file.path);
-        lines.extend(typed_here.map(fate));
+/// The lines of the account: for each cluster a verdict, and the steps from its entry point.
+pub fn why(fleet: &Fleet, file: &'static File) -> Vec<String> {
+    let readers = fleet.deployments.iter().filter(|by| by.input(file.path).is_some());
+    let (live, idle): (Vec<_>, Vec<_>) =
+        readers.partition(|by| by.spec.is_some() && !fleet.cluster_of(by).dormant);
+    if live.is_empty() {
+        let steps = way_out(fleet, &idle, file);
+        let verdict = match worst(&steps) {
+            Stops => "Nothing in this repository applies",
+            _ => "It cannot be seen offline what applies",
+        };
+        return block(format!("{verdict} {}.", file.path), &steps);
     }
-    if !lines.is_empty() {
-        return lines;
+    let account = |reader: &Deployment| {
+        let mut steps = way_to(fleet, reader);
+        steps.extend(listings(reader, file.path));
+        steps.extend(contents(reader, file));
+        steps.extend(holds(fleet, reader, file));
+        let verdict = match worst(&steps) {
+            Carries => "a change is applied",
+            Limits => "a change is applied in part",
+            Stops => "a change is not applied",
+        };
+        block(format!("cluster {}: {verdict}", fleet.destination_of(reader)), &steps)
+    };
+    live.into_iter().map(account).collect::<Vec<_>>().join(&String::new())
+}
+
+fn worst(steps: &[Step]) -> Effect {
+    steps.iter().map(|step| step.effect).max().unwrap_or(Carries)
+}
+
+fn block(heading: String, steps: &[Step]) -> Vec<String> {
+    let place = |step: &Step| step.at.map_or(String::new(), |at| format!("{at}  "));
+    let width = steps.iter().map(|step| place(step).chars().count()).max().unwrap_or(0);
+    let line = |step: &Step| {
+        let sign = match step.effect {
+            Carries => ' ',
+            Limits => '~',
+            Stops => '✗',
+        };
+        let width = if step.at.is_some() { width } else { 0 };
+        format!("{sign} {:width$}{}", place(step), step.text)
+    };
+    std::iter::once(heading).chain(steps.iter().map(line)).collect()
+}
+
+/// From the top of each build that reads the file down to it, and what fails to take in that top.
+fn way_out(fleet: &Fleet, readers: &[&Deployment], file: &'static File) -> Vec<Step> {
+    if readers.is_empty() {
+        return passed_over(fleet, file);
     }
-    lines.push(heading(format!("No controller in this repository applies {}.", file.path)));
-    for unit in readers() {
-        listings(unit, file.path, &mut lines);
-        let typed_here = unit.applied().filter(|applied| {
-            applied.object.span().path() == file.path && applied.hold().is_some()
-        });
-        lines.extend(typed_here.map(fate));
-        let top = unit
-            .inputs
-            .iter()
-            .find(|input| input.role == Role::Kustomization && input.listed_at.is_none());
-        lines.extend(left_out(fleet, top.map_or(file, |top| top.file)));
+    let mut steps = Vec::new();
+    for reader in readers {
+        let chain: Vec<_> = fleet.lineage(reader).collect();
+        let declared_in = chain.iter().rev().find_map(|by| by.spec).map(|spec| spec.span().path());
+        let first = chain.last().and_then(|unit| unit.top());
+        let first = first.or_else(|| fleet.snapshot.file(declared_in?));
+        steps.extend(passed_over(fleet, first.unwrap_or(file)));
+        steps.extend(way_to(fleet, reader));
+        steps.extend(listings(reader, file.path));
     }
-    if readers().next().is_none() {
-        lines.extend(left_out(fleet, file));
-        if !fleet.inventory.scaffolding.iter().any(|other| other.path == file.path) {
-            lines.push(obstacle(
-                file.parsed().error.as_ref().map(|error| error.span),
-                "it holds no object that can be read".into(),
-            ));
+    steps
+}
+
+/// The deployments from the entry point down to `last`.
+fn way_to(fleet: &Fleet, last: &Deployment) -> Vec<Step> {
+    let chain: Vec<_> = fleet.lineage(last).collect();
+    let (mut steps, mut parent) = (Vec::new(), None);
+    for deployment in chain.into_iter().rev() {
+        if let Some(spec) = deployment.spec {
+            steps.extend(parent.into_iter().flat_map(|by| listings(by, spec.span().path())));
+            let name = deployment.name();
+            steps.push(match deployment.folders.first() {
+                Some((folder, at)) => Carries.at(*at, format!("{name} applies ./{folder}")),
+                None if argocd::is_set(&spec) => {
+                    Carries.at(spec.span(), format!("{name} generates Applications"))
+                }
+                None => Carries.at(spec.span(), format!("{name} renders a chart")),
+            });
         }
+        parent = Some(deployment);
     }
-    lines
-}
-
-fn input_of<'a>(deployment: &'a Deployment, file: &str) -> Option<&'a Input> {
-    deployment.inputs.iter().find(|input| input.file.path == file)
-}
-
-/// The deployments from the entry point down to `last`, and what holds each one up.
-fn way_to(fleet: &Fleet, last: &Deployment, lines: &mut Vec<Line>) {
-    let mut chain: Vec<_> = fleet.lineage(last).collect();
-    chain.reverse();
-    for (index, deployment) in chain.iter().enumerate() {
-        let Some(spec) = deployment.spec else { continue };
-        if let Some(parent) = index.checked_sub(1).map(|at| chain[at]) {
-            listings(parent, spec.span().path(), lines);
-        }
-        let name = deployment.name();
-        lines.push(match deployment.folders.first() {
-            Some((folder, at)) => link(*at, format!("{name} applies ./{folder}")),
-            None => link(spec.span(), format!("{name} generates Applications")),
-        });
-        // A pause above holds back changes to the deployers below it, and not their own work.
-        if index + 1 < chain.len() {
-            continue;
-        }
-        lines
-            .extend(deployment.pause().map(|switch| obstacle(switch, format!("{name} is paused"))));
-        if argocd::is_application(&spec) && !argocd::syncs_by_itself(&spec) {
-            lines.push(obstacle(
-                spec.span(),
-                format!("{name} has no automated sync, so it waits for a manual one"),
-            ));
-        }
-        let faults = deployment
-            .faults
-            .iter()
-            .filter(|fault| fault.kind.stops_the_apply())
-            .map(|fault| &fault.evidence);
-        let first =
-            faults.chain(deployment.build_faults.iter().map(|fault| &fault.evidence)).next();
-        lines.extend(first.map(|fault| {
-            obstacle(
-                fault.span,
-                format!("{name} fails, so it applies nothing; `gitops-lint` says why"),
-            )
-        }));
-    }
-    if fleet.cluster_of(last).dormant {
-        let first = chain.iter().find_map(|deployment| deployment.spec).map(|spec| spec.span());
-        lines.push(obstacle(first, "no bootstrapped cluster reaches this Kustomization".into()));
-    }
+    steps
 }
 
 /// The entries through which a deployment comes to read `file`, from its top down.
-fn listings(deployment: &Deployment, file: &str, lines: &mut Vec<Line>) {
+fn listings(deployment: &Deployment, file: &str) -> Vec<Step> {
     let lister = |input: &&Input| {
-        input_of(deployment, input.listed_at?.path())
-            .filter(|lister| lister.role == Role::Kustomization)
+        deployment.input(input.listed_at?.path()).filter(|it| it.role == Role::Kustomization)
     };
-    let inputs =
-        std::iter::successors(input_of(deployment, file), lister).take(deployment.inputs.len());
-    let is_named = |at: &Span| deployment.folders.iter().all(|(_, folder)| folder != at);
-    let line = |input: &Input| {
-        let target =
-            if input.role == Role::Kustomization { input.file.folder() } else { input.file.path };
-        Some(link(input.listed_at.filter(is_named)?, format!("lists {target}")))
-    };
-    lines.extend(inputs.filter_map(line).collect::<Vec<_>>().into_iter().rev());
-}
-
-fn fate(applied: Applied) -> Line {
-    let id = applied.object.id;
-    match (
-        applied.hold(),
-        flux::suspension(applied.object)
-            .filter(|_| id.group.ends_with("fluxcd.io"))
-            .or(argocd::pause(applied.object)),
-    ) {
-        (Some(switch), _) => obstacle(switch, format!("{id} is not updated")),
-        (_, Some(switch)) => {
-            obstacle(switch, format!("{id} is applied, but its own controller is paused"))
-        }
-        _ => link(applied.object.span(), format!("declares {id}")),
-    }
-}
-
-/// Why the nearest deployments or kustomization above `file` pass it by.
-fn left_out(fleet: &Fleet, file: &'static File) -> Vec<Line> {
-    let shown =
-        if crate::kustomize::FILE_NAMES.contains(&file.name()) { file.folder() } else { file.path };
-    for folder in path::ancestors(file.path) {
-        let pointing = fleet
-            .deployments
-            .iter()
-            .filter(|by| by.spec.is_some() && by.folders.iter().any(|(named, _)| *named == folder));
-        let mut lines: Vec<_> = pointing.filter_map(|by| passed_over(by, folder, file)).collect();
-        lines.dedup_by_key(|line| line.at);
-        let kustomization = fleet
-            .inventory
-            .kustomizations
-            .iter()
-            .find(|other| other.folder() == folder && other.path != file.path);
-        if let Some(other) = kustomization.filter(|_| lines.is_empty()) {
-            let entry = path::relative(shown, folder);
-            let commented = other.text().lines().find(|line| {
-                line.trim_start().starts_with('#') && line.trim_end().ends_with(&entry)
-            });
-            let listing = other
-                .parsed()
-                .documents
-                .first()
-                .and_then(|top| top.entry("resources"))
-                .map_or(other.start(), Entry::span);
-            lines.push(match commented {
-                Some(line) => obstacle(
-                    other.start().source.span_of(line),
-                    format!("the entry for {entry} is commented out"),
-                ),
-                None => obstacle(listing, format!("does not list {entry}")),
-            });
-        }
-        if !lines.is_empty() {
-            return lines;
-        }
-    }
-    let hidden = fleet.deployments.iter().flat_map(|by| &by.faults).find(|fault| {
-        fault.evidence.fact("path").is_some_and(|folder| path::below(file.path, folder).is_some())
+    let inputs = std::iter::successors(deployment.input(file), lister);
+    let entries = inputs.take(deployment.inputs.len()).filter_map(|input| {
+        let at = input.listed_at.filter(|at| deployment.folders.iter().all(|it| it.1 != *at))?;
+        let verb = if input.role == Role::Data { "reads" } else { "lists" };
+        Some(Carries.at(at, format!("{verb} {}", at.first_line().text())))
     });
-    vec![match hidden {
-        Some(fault) => obstacle(
-            fault.evidence.span,
-            format!(
-                "keeps {} from reading {shown}",
-                fault.evidence.fact("deployment").unwrap_or("")
-            ),
-        ),
-        None => obstacle(
-            None,
-            format!("no Kustomization or Application here has a path that holds {shown}"),
-        ),
-    }]
+    entries.collect::<Vec<_>>().into_iter().rev().collect()
 }
 
-fn passed_over(by: &Deployment, folder: &str, file: &File) -> Option<Line> {
-    let (name, named_at) = (by.name(), by.folders.first()?.1);
-    if by.tool == Tool::ArgoCd {
-        let source = argocd::sources(by.spec?.node.at("spec")?)
-            .iter()
-            .find(|source| path::clamp(source.text_at("path")) == folder)?;
-        let (at, reason) = argocd::why_not_read(source, path::below(file.path, folder)?)
-            .filter(|_| by.builds.is_empty())?;
-        return Some(obstacle(at.unwrap_or(named_at), format!("{name} {reason}")));
-    }
-    Some(match by.artifact.as_ref()?.hides(file.path, false) {
-        Some(Hidden::At(pattern)) => {
-            obstacle(pattern, format!("keeps it out of the artifact that {name} reads"))
-        }
-        Some(Hidden::ByDefault(pattern)) => {
-            obstacle(named_at, format!("Flux's default exclusion `{pattern}` hides it from {name}"))
-        }
-        None if path::is_yaml(file.path)
-            || by
-                .inputs
-                .iter()
-                .any(|input| input.role == Role::Kustomization && input.listed_at.is_none()) =>
+/// The objects that the file declares or patches, and what becomes of each.
+fn contents(reader: &Deployment, file: &'static File) -> Vec<Step> {
+    let mut steps = Vec::new();
+    let is_patch = reader.input(file.path).is_some_and(|input| input.role == Role::Patch);
+    for applied in reader.applied() {
+        let (id, at) = (applied.object.id, applied.object.span());
+        if at.path() == file.path {
+            steps.push(Carries.at(at, format!("declares {id}")));
+            steps.extend(overrides(file, applied.object));
+        } else if let Some(at) = is_patch.then(|| patched_by(file, &applied.object.node)).flatten()
         {
-            return None;
+            steps.push(Carries.at(at, format!("patches {id}")));
+        } else {
+            continue;
         }
-        None => obstacle(named_at, format!("{name} takes only files that end in .yaml or .yml")),
-    })
+        steps.extend(switch_on(applied));
+    }
+    // One object that is held still is only a part of a file that has others.
+    let count = |effect| steps.iter().filter(|step| step.effect == effect).count();
+    if count(Stops) < count(Carries) {
+        steps.iter_mut().for_each(|step| step.effect = step.effect.min(Limits));
+    }
+    if is_patch && steps.is_empty() && reader.is_whole() {
+        steps.push(Limits.at(file.start(), "none of its values is in the built objects"));
+    }
+    steps
+}
+
+fn switch_on(applied: Applied) -> Option<Step> {
+    let id = applied.object.id;
+    let held = applied.hold().map(|at| Stops.at(at, format!("keeps {id} from being updated")));
+    let suspended = flux::suspension(applied.object).filter(|_| id.group.ends_with("fluxcd.io"));
+    let paused = suspended.or(argocd::pause(applied.object));
+    held.or(paused.map(|at| Stops.at(at, format!("pauses {id}, so nothing acts on its spec"))))
+}
+
+/// What keeps the deployment that reads the file from applying. A pause further up holds back
+/// changes to the deployers below it, and not their own work.
+fn holds(fleet: &Fleet, reader: &Deployment, file: &File) -> Vec<Step> {
+    let (name, Some(spec)) = (reader.name(), reader.spec) else { return Vec::new() };
+    let mut steps: Vec<Step> = Vec::new();
+    steps.extend(reader.pause().map(|at| Stops.at(at, format!("pauses {name}"))));
+    if argocd::is_application(&spec) && !argocd::syncs_by_itself(&spec) {
+        let at = spec.node.entry_at("spec.syncPolicy.automated.enabled");
+        let text = format!("{name} has no automated sync, so it waits for a manual one");
+        steps.push(Stops.at(at.map_or(spec.span(), |entry| entry.span()), text));
+    }
+    for other in fleet.members(fleet.cluster_of(reader)) {
+        if let Some(at) = other.spec.as_ref().and_then(flux::suspension)
+            && flux::waits_for(reader, other)
+        {
+            steps.push(Stops.at(at, format!("pauses {}, for which {name} waits", other.name())));
+        }
+    }
+    let failure = reader.failures().next().map(|fault| {
+        Stops.at(fault.span, format!("makes {name} fail; `gitops-lint check` says why"))
+    });
+    steps.extend(hiding(reader, file).or(failure));
+    steps
 }

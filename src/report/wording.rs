@@ -32,7 +32,8 @@ pub fn marked(text: &str, span: Span) -> String {
 
 /// "1 file", "2 repositories", "3 variables from the cluster".
 pub fn counted(count: usize, thing: &str) -> String {
-    let qualifiers = [" from ", " of ", " in ", " on ", " with ", " without ", " that ", " whose "];
+    let qualifiers =
+        [" at ", " from ", " of ", " in ", " on ", " with ", " without ", " that ", " whose "];
     let noun_end = qualifiers.iter().filter_map(|word| thing.find(word)).min();
     let (noun, rest) = thing.split_at(noun_end.unwrap_or(thing.len()));
     match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {

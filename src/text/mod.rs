@@ -13,7 +13,7 @@ pub use source::{Position, Source, Span};
 pub fn is_templated(text: &str) -> bool {
     text.starts_with("ENC[")
         || text.contains(['$', '{', '<'])
-            && ["${", "{{", "$(", "$ARGOCD_", "<path:", "<< "]
+            && ["${", "{{", "$(", "$ARGOCD_", "<path:", "<< ", "<<inputs"]
                 .iter()
                 .any(|mark| text.contains(mark))
 }

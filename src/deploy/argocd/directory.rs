@@ -4,10 +4,12 @@ use crate::deploy::inventory::objects_in;
 use crate::deploy::{Context, Deployment, FaultKind, PatternRole, PatternUse};
 use crate::glob::{self, Dialect, Glob};
 use crate::kube::{self, Object};
-use crate::kustomize::{self, FILE_NAMES, Input, Role};
+use crate::kustomize::{self, FILE_NAMES, Role};
 use crate::repo::{File, FileKind, Lookup, path};
 use crate::text::{Evidence, Span, is_templated};
 use crate::yaml::{Entry, Node, Reader};
+
+const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 
 pub(super) fn read(
     context: &Context,
@@ -89,7 +91,11 @@ fn has_known_ending(name: &str) -> bool {
 }
 
 /// The option of a source that leaves out the file `name`, and what it does.
-pub fn why_not_read(source: &Node, name: &str) -> Option<(Option<Span>, &'static str)> {
+pub fn why_not_read(
+    source: &Node,
+    name: &str,
+    file: &File,
+) -> Option<(Option<Span>, &'static str)> {
     let (include, exclude) = (source.at("directory.include"), source.at("directory.exclude"));
     if name.contains('/') && !source.is_true_at("directory.recurse") {
         Some((None, "reads no subfolder, since `directory.recurse` is off"))
@@ -97,10 +103,12 @@ pub fn why_not_read(source: &Node, name: &str) -> Option<(Option<Span>, &'static
         Some((None, "reads only .yaml, .yml, .json and .jsonnet files"))
     } else if matcher(exclude, false)(name) {
         Some((exclude.map(|pattern| pattern.span), "excludes it"))
+    } else if !matcher(include, true)(name) {
+        Some((include.map(|pattern| pattern.span), "does not include it"))
     } else {
-        include
-            .filter(|_| !matcher(include, true)(name))
-            .map(|pattern| (Some(pattern.span), "does not include it"))
+        let marker = file.text().find(SKIP_MARKER)?;
+        let span = file.source().ok()?.span(marker..marker + SKIP_MARKER.len());
+        Some((Some(span), "skips a file that has this text"))
     }
 }
 
@@ -147,7 +155,7 @@ fn take(file: &'static File, named_at: Span, deployment: &mut Deployment) {
             file.start(),
         );
     }
-    if text.contains("+argocd:skip-file-rendering") {
+    if text.contains(SKIP_MARKER) {
         return;
     }
     let parsed = file.parsed();
@@ -164,12 +172,7 @@ fn take(file: &'static File, named_at: Span, deployment: &mut Deployment) {
     {
         return;
     }
-    deployment.inputs.push(Input {
-        file,
-        role: Role::Resource,
-        listed_at: Some(named_at),
-        through_link: false,
-    });
+    deployment.read(file, Role::Resource, Some(named_at));
     for document in &parsed.documents {
         kube::flatten_lists(document, &mut |node| {
             deployment.objects.extend(Object::new(*node, Reader::Kubectl))

@@ -4,7 +4,7 @@ use super::template::{Parameters, Templating, flatten};
 use crate::deploy::{Context, Deployment, FaultKind, PatternRole, PatternUse};
 use crate::glob::{Dialect, Glob};
 use crate::kube::LabelSelector;
-use crate::kustomize::{Input, Role};
+use crate::kustomize::Role;
 use crate::repo::path;
 use crate::text::{Evidence, arena, is_templated};
 use crate::yaml::{Entry, Node};
@@ -129,12 +129,7 @@ impl Generator<'_> {
             self.select(git.items_at("files"), &[Dialect::Pathspec, Dialect::Doublestar], &files)?
         {
             let file = snapshot.file(found)?;
-            self.deployment.inputs.push(Input {
-                file,
-                role: Role::Data,
-                listed_at: Some(git.span.first_line()),
-                through_link: false,
-            });
+            self.deployment.read(file, Role::Data, Some(git.span.first_line()));
             let place = self.path_parameters(&prefix, file.folder(), Some(file.name()));
             let items: Vec<Parameters> = match file.parsed().documents.first() {
                 _ if file.parsed().error.is_some() => return None,
@@ -149,12 +144,12 @@ impl Generator<'_> {
     }
 
     /// The paths that the items take, each in the first dialect in which it matches something.
-    fn select<'p>(
+    fn select(
         &mut self,
         items: &[Node],
         dialects: &[Dialect],
-        paths: &[&'p str],
-    ) -> Option<Vec<&'p str>> {
+        paths: &[&'static str],
+    ) -> Option<Vec<&'static str>> {
         let (mut included, mut excluded) = (Vec::new(), Vec::new());
         for item in items {
             let pattern = item.at("path")?;
@@ -168,12 +163,11 @@ impl Generator<'_> {
                 true => (PatternRole::GeneratorExclude, &mut excluded),
                 false => (PatternRole::GeneratorInclude, &mut included),
             };
-            self.deployment.patterns.extend(PatternUse::of(
-                role,
-                pattern,
-                dialect.unwrap_or(dialects[0]),
-                paths,
-            ));
+            let mut uses = PatternUse::of(role, pattern, dialect.unwrap_or(dialects[0]), paths);
+            if let Some(glob) = glob.as_ref().filter(|_| role == PatternRole::GeneratorExclude) {
+                uses[0].excluded = paths.iter().copied().filter(|it| glob.matches(it)).collect();
+            }
+            self.deployment.patterns.extend(uses);
             globs.extend(glob);
         }
         let matches = |globs: &[Glob], path: &str| globs.iter().any(|glob| glob.matches(path));

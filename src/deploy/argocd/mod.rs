@@ -106,6 +106,13 @@ pub(super) fn claims(object: &Object) -> Vec<Claim> {
     let with_path = sources(spec).iter().filter(|source| source.at("path").is_some());
     let mut claims: Vec<_> =
         with_path.map(|source| claim(source, "targetRevision", source.text_at("path"))).collect();
+    for file in sources(spec).iter().flat_map(|source| source.items_at("helm.valueFiles")) {
+        let referred = file.text().and_then(|text| text.strip_prefix('$')?.split_once('/'));
+        claims.extend(referred.and_then(|(name, rest)| {
+            let source = sources(spec).iter().find(|source| source.text_at("ref") == name)?;
+            Some(claim(source, "targetRevision", path::parent(rest)))
+        }));
+    }
     for git in generator::git_generators(object.node.items_at("spec.generators")) {
         claims.extend(
             git.items_at("directories")

@@ -2,12 +2,13 @@
 
 use super::{THIS_REPOSITORY, directory, sources};
 use crate::deploy::kustomization::Kustomization;
+use crate::deploy::unclaimed::is_post_renderer;
 use crate::deploy::{Context, Deployment, FaultKind};
 use crate::glob::{Dialect, Glob};
 use crate::kube::Object;
-use crate::kustomize::{self, Input, Role};
+use crate::kustomize::{self, Role};
 use crate::repo::{File, Lookup, path};
-use crate::text::{Evidence, Span, arena, is_templated};
+use crate::text::{Evidence, arena, is_templated};
 use crate::yaml::{Entry, Node};
 
 pub(in crate::deploy) fn deploy(
@@ -95,12 +96,7 @@ fn with_overrides(
         [".argocd-source.yaml".to_owned(), format!(".argocd-source-{}.yaml", application.id.name)];
     let files = names.iter().filter_map(|name| context.snapshot.file(&path::child(folder, name)));
     files.fold(*source, |source, file| {
-        deployment.inputs.push(Input {
-            file,
-            role: Role::Patch,
-            listed_at: None,
-            through_link: false,
-        });
+        deployment.read(file, Role::Patch, None);
         file.parsed().documents.first().map_or(source, |overrides| source.merged(overrides))
     })
 }
@@ -117,7 +113,13 @@ fn render(context: &Context, source: &Node, folder: &'static str, deployment: &m
     let block = |tool| source.entry(tool).filter(|entry| has_content(&entry.value));
     let is_chart = || context.snapshot.file(&path::child(folder, "Chart.yaml")).is_some();
     match context.builder.file_in(folder) {
-        _ if source.at("plugin").is_some() => deployment.cannot_see("plugin", named_at),
+        // Most plugins wrap kustomize, so its build is the best account of what they apply.
+        file if source.get("plugin").is_some() => {
+            if file.is_some() && !is_post_renderer(context.snapshot, folder) {
+                deployment.take(context.builder.build(folder));
+            }
+            deployment.cannot_see("plugin", named_at)
+        }
         _ if block("helm").is_some() => deployment.cannot_see("Helm chart", named_at),
         _ if block("directory").is_some() => {
             directory::read(context, block("directory"), folder, named_at, deployment)
@@ -173,13 +175,8 @@ fn build(
         _ => kustomization.merge("commonLabels", options.entries_at("commonLabels")),
     }
     kustomization.build(context, folder, deployment);
-    if deployment.inputs.iter().all(|input| input.file.path != file.path) {
-        deployment.inputs.push(Input {
-            file,
-            role: Role::Kustomization,
-            listed_at: None,
-            through_link: false,
-        });
+    if deployment.input(file.path).is_none() {
+        deployment.read(file, Role::Kustomization, None);
     }
 }
 
@@ -214,44 +211,37 @@ fn check_value_files(
 ) {
     for item in source.items_at("helm.valueFiles") {
         let written = item.text().unwrap_or("");
-        let (prefix, base, rest) = match written.split_once('/') {
+        let missing =
+            |near| Evidence::at(item.span).with("path", written).with_some("suggestion", near);
+        let (base, rest) = match written.split_once('/') {
+            _ if is_templated(written) || written.contains("://") => continue,
             Some((first, rest)) if first.starts_with('$') => {
-                let referred =
-                    sources(spec).iter().find(|other| other.text_at("ref") == &first[1..]);
-                (
-                    &written[..=first.len()],
-                    referred.and_then(|other| locate(context, other).ok()).map(|()| ""),
-                    rest,
-                )
+                let names = || sources(spec).iter().map(|other| other.text_at("ref"));
+                match names().position(|name| name == &first[1..]) {
+                    Some(at) => (locate(context, &sources(spec)[at]).ok().map(|()| ""), rest),
+                    None if names().any(is_templated) || first.starts_with("$KUBE_") => continue,
+                    None => {
+                        let near = names().find(|name| !name.is_empty());
+                        let evidence = missing(near.map(|name| format!("${name}/{rest}")));
+                        deployment.fault(FaultKind::ValueFileMissing, evidence);
+                        continue;
+                    }
+                }
             }
-            Some(("", rest)) => ("/", folder.map(|_| ""), rest),
-            _ => ("", folder, written),
+            Some(("", rest)) => (folder.map(|_| ""), rest),
+            _ => (folder, written),
         };
-        let is_literal =
-            !is_templated(rest) && !rest.contains(['*', '$', '[']) && !rest.contains("://");
-        let Some((base, wanted)) =
-            base.filter(|_| is_literal).map(|base| (base, path::join(base, rest)))
-        else {
-            continue;
-        };
+        let Some(base) = base.filter(|_| !rest.contains(['*', '$', '['])) else { continue };
+        let wanted = path::join(base, rest);
         match wanted.as_ref().map(|wanted| context.snapshot.lookup(wanted)) {
-            Some(Lookup::File(file)) => {
-                deployment.inputs.push(Input {
-                    file,
-                    role: Role::Data,
-                    listed_at: Some(item.span),
-                    through_link: false,
-                });
-            }
+            Some(Lookup::File(file)) => deployment.read(file, Role::Data, Some(item.span)),
             Some(Lookup::Unseen) => {}
             _ if source.is_true_at("helm.ignoreMissingValueFiles") => {}
             _ => {
+                let prefix = &written[..written.len() - rest.len()];
                 let near = wanted.and_then(|wanted| context.snapshot.near_path(&wanted));
                 let near = near.map(|near| format!("{prefix}{}", path::relative(&near, base)));
-                deployment.fault(
-                    FaultKind::ValueFileMissing,
-                    Evidence::at(item.span).with("path", written).with_some("suggestion", near),
-                );
+                deployment.fault(FaultKind::ValueFileMissing, missing(near));
             }
         }
     }
@@ -286,10 +276,9 @@ fn check_generate_paths(application: &Object, deployment: &mut Deployment) {
     if let Some(input) =
         deployment.inputs.iter().find(|input| !is_covered(input.file.path)).copied()
     {
-        let needed: Option<Span> = input.listed_at;
         let evidence = Evidence::at(annotation.span())
             .with("path", input.file.path)
             .with("entry", format!("/{}", input.file.folder()));
-        deployment.fault(FaultKind::OutsideGeneratePaths, evidence.see("needed", needed));
+        deployment.fault(FaultKind::OutsideGeneratePaths, evidence.see("needed", input.listed_at));
     }
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
+use super::generated::{self, Copies};
 use super::ignore::{IgnoreLine, sourceignore_lines, spec_ignore_lines};
 use super::{ClusterState, SOURCE_GROUP, is_kustomization, target_of};
 use crate::deploy::expand::Entry;
@@ -12,7 +13,7 @@ use crate::deploy::{Context, Deployment, Origin};
 use crate::glob::IgnorePattern;
 use crate::kube::{Id, Object};
 use crate::repo::{Snapshot, path};
-use crate::text::{Span, arena};
+use crate::text::Span;
 use crate::yaml::Node;
 
 /// Our own field, on the source that stands for a FluxInstance's: the folder that CI pushes.
@@ -36,9 +37,11 @@ pub struct Artifact {
     ignore: Arc<[IgnoreLine]>,
     /// A Bucket has no default exclusions.
     keeps_all: bool,
-    /// Where set, it holds only the paths with one of these prefixes.
+    /// A sparse checkout: it holds only the paths with one of these prefixes.
     only: Option<(Vec<String>, Span)>,
-    /// Where it takes in other repositories, whose files are not here.
+    /// Where set, it holds only these copies of the source's files.
+    pub(super) copies: Option<Copies>,
+    /// Where it takes in files that are not here, or not at the same place.
     pub includes: Option<Span>,
     /// Its source is made outside git, so that only its paths say that it is this repository.
     pub is_guess: bool,
@@ -52,7 +55,42 @@ pub enum Hidden {
 }
 
 impl Artifact {
+    fn of(source: &Object, sourceignore: &Arc<[IgnoreLine]>) -> Artifact {
+        let root = source.node.text_at(ROOT_FIELD);
+        let sparse =
+            source.node.entry_at("spec.sparseCheckout").filter(|entry| !entry.value.is_empty());
+        let mut ignore = sourceignore.clone();
+        if !root.is_empty() || sparse.is_some() || source.node.at("spec.ignore").is_some() {
+            // A sparse checkout lacks the top folder's files, its `.sourceignore` among them.
+            let is_read = |line: &&IgnoreLine| {
+                path::below(line.folder, root).is_some()
+                    && !(sparse.is_some() && line.folder.is_empty())
+            };
+            let lines = sourceignore.iter().filter(is_read).cloned();
+            ignore = lines.chain(spec_ignore_lines(source, root)).collect();
+        }
+        Artifact {
+            root,
+            ignore,
+            keeps_all: source.id.kind == "Bucket",
+            only: sparse.map(|it| (it.value.texts().map(path::clamp).collect(), it.key_span)),
+            includes: source.node.entry_at("spec.include").map(|entry| entry.key_span),
+            ..Artifact::default()
+        }
+    }
+
+    /// The place in this repository of a path of the artifact; `None` if it is made of several.
+    pub(super) fn place_of(&self, written: &str) -> Option<String> {
+        match &self.copies {
+            Some(copies) => copies.source_of(&path::clamp(written)),
+            None => Some(path::clamp(&path::child(self.root, &path::clamp(written)))),
+        }
+    }
+
     pub fn hides(&self, place: &str, is_folder: bool) -> Option<Hidden> {
+        if let Some(span) = self.copies.as_ref().and_then(|it| it.leaves_out(place, is_folder)) {
+            return Some(Hidden::At(span));
+        }
         if let Some((prefixes, span)) = &self.only {
             let is_kept = |prefix: &String| {
                 place.starts_with(prefix) || is_folder && path::below(prefix, place).is_some()
@@ -174,81 +212,20 @@ pub(super) fn resolve(
     reference: &Node,
 ) -> (Option<Object>, Result<Artifact, &'static str>) {
     let id = target_of(holder, reference, SOURCE_GROUP);
+    let sourceignore = &context.sources.sourceignore;
     if let Some((generator, item)) = cluster.generator_of(id) {
-        return generated(context, cluster, generator, item)
+        return generated::resolve(context, cluster, generator, item)
             .unwrap_or((None, Err("generated artifact")));
     }
-    let sourceignore = context.sources.sourceignore.clone();
     let Some(source) = cluster.find(id).or(context.sources.only(id)) else {
-        let is_known =
+        let is_ours =
             id.name == "flux-system" || context.origin.is_this_repository(&placeholder_url(id));
-        return (
-            None,
-            Ok(Artifact { ignore: sourceignore, is_guess: !is_known, ..Artifact::default() }),
-        );
+        let ignore = sourceignore.clone();
+        return (None, Ok(Artifact { ignore, is_guess: !is_ours, ..Artifact::default() }));
     };
     let (url, revision) = address(source);
-    let artifact = context.origin.locate(url, revision).map(|()| {
-        let root = source.node.text_at(ROOT_FIELD);
-        let mut ignore = sourceignore;
-        if !root.is_empty() || source.node.at("spec.ignore").is_some() {
-            let inside = ignore.iter().filter(|line| path::below(line.folder, root).is_some());
-            ignore = inside.cloned().chain(spec_ignore_lines(source, root)).collect();
-        }
-        let sparse =
-            source.node.entry_at("spec.sparseCheckout").filter(|entry| !entry.value.is_empty());
-        let prefixes =
-            |list: Node| list.items().iter().filter_map(Node::text).map(path::clamp).collect();
-        let only = sparse.map(|entry| (prefixes(entry.value), entry.key_span));
-        if only.is_some() {
-            // The top folder's files are not checked out, its `.sourceignore` among them.
-            ignore =
-                ignore.iter().filter(|line| line.span.path() != ".sourceignore").cloned().collect();
-        }
-        let includes = source.node.entry_at("spec.include").map(|entry| entry.key_span);
-        Artifact { root, ignore, keeps_all: id.kind == "Bucket", only, includes, is_guess: false }
-    });
-    (Some(*source), artifact)
-}
-
-/// An ArtifactGenerator's artifact, where it copies whole folders of one source and keeps their layout.
-fn generated(
-    context: &Context,
-    cluster: &ClusterState,
-    generator: &Object,
-    item: &Node,
-) -> Option<(Option<Object>, Result<Artifact, &'static str>)> {
-    let copies = item.entry("copy")?;
-    let (mut shared, mut prefixes) = (None, Vec::new());
-    for copy in copies.value.items() {
-        let (alias, from) = copy.text_at("from").strip_prefix('@')?.split_once('/')?;
-        let to = path::clamp(copy.text_at("to").strip_prefix("@artifact")?);
-        let (from, to) = match from.strip_suffix("**") {
-            Some(folder) => (path::clamp(folder), to),
-            None => (path::clamp(from), path::child(&to, path::name(&path::clamp(from)))),
-        };
-        let root = path::clamp(
-            from.strip_suffix(&to)
-                .filter(|root| to.is_empty() || root.is_empty() || root.ends_with('/'))?,
-        );
-        let is_plain = context.snapshot.is_folder(&from)
-            && copy.at("exclude").is_none()
-            && copy.at("strategy").is_none();
-        if !is_plain || *shared.get_or_insert((alias, root.clone())) != (alias, root) {
-            return None;
-        }
-        prefixes.push(path::child(&from, ""));
-    }
-    let (alias, root) = shared?;
-    let reference = generator
-        .node
-        .items_at("spec.sources")
-        .iter()
-        .find(|source| source.text_at("alias") == alias)?;
-    if reference.text_at("kind") == "ExternalArtifact" {
-        return None;
-    }
-    let (source, artifact) = resolve(context, cluster, generator, reference);
-    let only = Some((prefixes, copies.key_span));
-    Some((source, artifact.map(|artifact| Artifact { root: arena::text(&root), only, ..artifact })))
+    (
+        Some(*source),
+        context.origin.locate(url, revision).map(|()| Artifact::of(source, sourceignore)),
+    )
 }

@@ -5,7 +5,7 @@ use super::{ClusterState, substitute, switch};
 use crate::deploy::kustomization::Kustomization;
 use crate::deploy::{Context, Deployment, FaultKind};
 use crate::kube::Object;
-use crate::kustomize::{self, Input, Role};
+use crate::kustomize::{self, Role};
 use crate::repo::{File, FileKind, Lookup, path};
 use crate::text::{Evidence, Span, arena, is_templated};
 use crate::yaml::{Entry, Node};
@@ -33,17 +33,20 @@ pub(in crate::deploy) fn deploy(
     check_inputs(&artifact, deployment);
     check_decryption(object, deployment);
     substitute::apply(cluster, object, deployment);
-    for (place, entries) in ["annotations", "labels"].map(|place| {
-        (place, spec.at("commonMetadata").map_or(&[][..], |common| common.entries_at(place)))
-    }) {
-        for object in &mut deployment.objects {
-            object.node = entries
-                .iter()
-                .fold(object.node, |node, entry| node.with_below(&["metadata", place], *entry));
-        }
-    }
+    add_common_metadata(spec, deployment);
     deployment.settle_namespaces("");
     deployment.artifact = Some(artifact);
+}
+
+fn add_common_metadata(spec: &Node, deployment: &mut Deployment) {
+    let Some(common) = spec.at("commonMetadata") else { return };
+    for place in ["annotations", "labels"] {
+        for entry in common.entries_at(place) {
+            for object in &mut deployment.objects {
+                object.node = object.node.with_below(&["metadata", place], *entry);
+            }
+        }
+    }
 }
 
 fn find_folder(
@@ -61,7 +64,10 @@ fn find_folder(
     let (source, artifact) = resolve(context, cluster, object, reference);
     deployment.source = source;
     let artifact = artifact.inspect_err(|what| deployment.cannot_see(what, named_at)).ok()?;
-    let wanted = path::clamp(&path::child(artifact.root, &path::clamp(written)));
+    let Some(wanted) = artifact.place_of(written) else {
+        deployment.cannot_see("generated artifact", named_at);
+        return None;
+    };
     match context.snapshot.lookup(&wanted) {
         _ if is_templated(written) => deployment.cannot_see("path with a variable", named_at),
         Lookup::Folder(folder) if !(artifact.is_guess && folder.is_empty()) => {
@@ -136,15 +142,8 @@ fn build(context: &Context, artifact: &Artifact, spec: &Node, deployment: &mut D
     if kustomization.node().entries().iter().any(has_content) {
         kustomization.build(context, folder, deployment);
     }
-    if let Some(file) =
-        file.filter(|file| deployment.inputs.iter().all(|input| input.file.path != file.path))
-    {
-        deployment.inputs.push(Input {
-            file,
-            role: Role::Kustomization,
-            listed_at: None,
-            through_link: false,
-        });
+    if let Some(file) = file.filter(|file| deployment.input(file.path).is_none()) {
+        deployment.read(file, Role::Kustomization, None);
     }
 }
 
@@ -216,8 +215,9 @@ fn check_decryption(spec: &Object, deployment: &mut Deployment) {
     if spec.node.at("spec.decryption").is_some() {
         return;
     }
+    // The SOPS operator's own kind is decrypted in the cluster.
     let is_encrypted =
-        |object: &&Object| object.node.at("sops.mac").is_some() && object.id.group.is_empty();
+        |object: &&Object| object.node.at("sops.mac").is_some() && object.id.kind != "SopsSecret";
     let encrypted = deployment
         .objects
         .iter()

@@ -6,9 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{SOURCE_GROUP, is_kustomization, target_of};
 use crate::deploy::Hints;
-use crate::deploy::discover::cluster_name;
 use crate::kube::{Id, Object};
-use crate::repo::path;
 use crate::yaml::Node;
 
 pub(in crate::deploy) struct ClusterState<'a> {
@@ -29,9 +27,7 @@ pub(in crate::deploy) enum Readiness {
 
 impl<'a> ClusterState<'a> {
     pub fn new(hints: &'a Hints, name: &str) -> ClusterState<'a> {
-        let hint =
-            hints.clusters.iter().find(|(hint, _)| cluster_name(&path::clamp(&hint.path)) == name);
-        let variables = hint.and_then(|(hint, _)| hint.variables.as_ref());
+        let variables = hints.cluster(name).and_then(|(hint, _)| hint.variables.as_ref());
         ClusterState { objects: FxHashMap::default(), generated: FxHashMap::default(), variables }
     }
 

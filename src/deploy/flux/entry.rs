@@ -4,39 +4,41 @@ use serde_json::json;
 
 use super::artifact::ROOT_FIELD;
 use super::{KUSTOMIZE_GROUP, SOURCE_GROUP, is_kustomization};
-use crate::deploy::Deployment;
-use crate::deploy::discover::cluster_name;
 use crate::deploy::expand::Entry;
+use crate::deploy::hints::cluster_name;
+use crate::deploy::origin::is_remote;
+use crate::deploy::{Deployment, Hints};
 use crate::kube::Object;
-use crate::repo::{Snapshot, path};
+use crate::repo::{File, Snapshot, path};
 use crate::text::Span;
 use crate::yaml::{self, Node, Reader};
 
-pub(in crate::deploy) fn entries(snapshot: &Snapshot, units: &[Deployment]) -> Vec<Entry> {
+pub(in crate::deploy) fn entries(
+    snapshot: &Snapshot,
+    hints: &Hints,
+    units: &[Deployment],
+) -> Vec<Entry> {
     let mut entries = Vec::new();
     for unit in units {
         entries.extend(unit.objects.iter().filter_map(|object| bootstrapped(unit, object)));
-        entries.extend(unit.objects.iter().filter_map(|object| operated(snapshot, object)));
+        entries.extend(unit.objects.iter().filter_map(|object| operated(snapshot, hints, object)));
     }
-    // A repository that is meant to be forked has this file with nothing in it yet.
-    for file in
-        snapshot.files().iter().filter(|file| file.path.ends_with("flux-system/gotk-sync.yaml"))
-    {
+    let inputs = units.iter().flat_map(|unit| &unit.inputs).map(|input| input.file);
+    for file in inputs.filter(|file| is_placeholder(file) && file.name() == "gotk-sync.yaml") {
         let folder = path::parent(file.folder());
-        let is_judged =
-            || units.iter().flat_map(|unit| &unit.inputs).any(|input| input.file.path == file.path);
-        if file.parsed().documents.is_empty() && is_judged() {
-            let root = bootstrap_kustomization("flux-system", "flux-system", folder, file.start());
-            entries.push(Entry {
-                name: cluster_name(folder),
-                roots: root.into_iter().collect(),
-                beside: Vec::new(),
-            });
-        }
+        let roots = assumed_root(folder, file.start()).into_iter().collect();
+        entries.push(Entry { name: cluster_name(folder), roots, beside: Vec::new() });
     }
     entries.sort_by(|a, b| a.name.cmp(&b.name));
     entries.dedup_by(|a, b| a.name == b.name);
     entries
+}
+
+/// A repository that is yet to be bootstrapped has Flux's two files with nothing in them.
+pub fn is_placeholder(file: &'static File) -> bool {
+    ["gotk-components.yaml", "gotk-sync.yaml"].iter().any(|name| file.path.ends_with(name))
+        && file.parsed().documents.is_empty()
+        && file.parsed().error.is_none()
 }
 
 /// `flux bootstrap` commits a Kustomization that applies the folder that it is in.
@@ -72,7 +74,7 @@ pub(super) fn instance_of(object: &Object) -> Option<Node> {
     }
 }
 
-fn operated(snapshot: &Snapshot, object: &Object) -> Option<Entry> {
+fn operated(snapshot: &Snapshot, hints: &Hints, object: &Object) -> Option<Entry> {
     let sync = instance_of(object)?.at("sync")?;
     let (url, written) = (sync.at("url")?, sync.at("path")?);
     let folder = path::clamp(written.text()?);
@@ -80,7 +82,13 @@ fn operated(snapshot: &Snapshot, object: &Object) -> Option<Entry> {
     // CI may push a subfolder as the artifact; the instance is then somewhere below that one.
     let mut roots: Vec<&str> = path::ancestors(object.span().path()).collect();
     roots.retain(|root| root.is_empty() || kind != "GitRepository");
-    let root = roots.into_iter().rfind(|root| snapshot.is_folder(&path::child(root, &folder)))?;
+    let has = |folder: &str| snapshot.is_folder(folder);
+    let is_ours = || {
+        is_remote(&hints.repository, url.text().unwrap_or(""))
+            || snapshot.near_path(&folder).is_some_and(|near| has(&near))
+    };
+    let root = roots.into_iter().rfind(|root| has(&path::child(root, &folder)));
+    let root = root.or_else(|| (kind == "GitRepository" && is_ours()).then_some(""))?;
 
     let namespace =
         Some(object.id.namespace).filter(|known| !known.is_empty()).unwrap_or("flux-system");
@@ -104,14 +112,21 @@ fn operated(snapshot: &Snapshot, object: &Object) -> Option<Entry> {
         object
     });
     Some(Entry {
-        name: cluster_name(&path::clamp(&path::child(root, &folder))),
+        name: cluster_name(&path::child(root, &folder)),
         roots: vec![spec],
-        beside: vec![source],
+        beside: vec![source, *object],
     })
 }
 
+/// The root of a cluster of which only the folder is known. It may decrypt, for all that we can tell.
+pub(in crate::deploy) fn assumed_root(folder: &str, span: Span) -> Option<Object> {
+    let root = bootstrap_kustomization("flux-system", "flux-system", folder, span)?;
+    let provider = yaml::Entry::new("provider", Node::string("sops", span));
+    Some(Object { node: root.node.with_below(&["spec", "decryption"], provider), ..root })
+}
+
 /// The Kustomization that a bootstrap makes, where no file holds it.
-pub(in crate::deploy) fn bootstrap_kustomization(
+fn bootstrap_kustomization(
     name: &str,
     namespace: &str,
     folder: &str,

@@ -4,6 +4,7 @@ mod artifact;
 mod build;
 mod cluster;
 mod entry;
+mod generated;
 mod ignore;
 mod substitute;
 mod version;
@@ -12,7 +13,8 @@ pub use artifact::{Artifact, Hidden, is_this_tree};
 pub(super) use artifact::{Sources, claims};
 pub(super) use build::deploy;
 pub(super) use cluster::{ClusterState, Readiness};
-pub(super) use entry::{bootstrap_kustomization, entries, v1_folders};
+pub use entry::is_placeholder;
+pub(super) use entry::{assumed_root, entries, v1_folders};
 pub use ignore::{IgnoreLine, sourceignore_lines, spec_ignore_lines};
 pub use version::Version;
 pub(super) use version::version_of;
@@ -60,14 +62,31 @@ pub fn dependency(holder: &Object, reference: &Node) -> Id {
     Id { kind: if target.kind.is_empty() { holder.id.kind } else { target.kind }, ..target }
 }
 
-/// A chart's output is unseen, but the patches on it can be judged.
-pub(super) fn add_helm_releases(deployment: &mut Deployment) {
-    for release in deployment.objects.iter().filter(|object| object.id.kind == "HelmRelease") {
-        deployment.charts.push(release.span());
-        for renderer in release.node.items_at("spec.postRenderers") {
-            deployment
-                .fragments
-                .extend(kustomize::fragments(renderer.items_at("kustomize.patches")));
+/// Whether one Kustomization applies a commit only after another has.
+pub fn waits_for(waiting: &Deployment, other: &Deployment) -> bool {
+    let (Some(own), Some(other)) = (waiting.spec, other.spec) else { return false };
+    let source = |spec: Object| spec.node.at("spec.sourceRef").map(|it| target_of(&spec, it, ""));
+    let names_it =
+        |item: &Node| item.at("readyExpr").is_none() && dependency(&own, item) == other.id;
+    own.node.items_at("spec.dependsOn").iter().any(names_it) && source(own) == source(other)
+}
+
+/// What a chart or a ResourceSet makes is unseen, but patches and templates are judged as written.
+pub(super) fn add_unseen_parts(deployment: &mut Deployment) {
+    for object in &deployment.objects {
+        match object.id.kind {
+            "HelmRelease" => {
+                deployment.charts.push(object.span());
+                let renderers = object.node.items_at("spec.postRenderers").iter();
+                let patches = renderers.map(|renderer| renderer.items_at("kustomize.patches"));
+                deployment.fragments.extend(patches.flat_map(kustomize::fragments));
+            }
+            "ResourceSet" => {
+                let templates = object.node.items_at("spec.resources").iter();
+                let templates = templates.filter_map(|node| Object::new(*node, object.reader));
+                deployment.fragments.extend(templates);
+            }
+            _ => {}
         }
     }
 }

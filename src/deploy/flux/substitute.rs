@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::{ClusterState, target_of};
 use crate::deploy::{Deployment, FaultKind};
 use crate::envsubst::{self, Variable};
@@ -154,10 +156,24 @@ pub(super) fn apply(cluster: &ClusterState, spec: &Object, deployment: &mut Depl
         if is_off(object.annotation(SWITCH)) || is_off(object.label(SWITCH)) {
             continue;
         }
+        let before = faults.len();
         let node = object
             .node
             .rewrite(&mut |scalar| variables.expand(scalar, post_build.key_span, &mut faults));
         *object = node.and_then(|node| Object::new(node, object.reader)).unwrap_or(*object);
+        for (kind, _) in &mut faults[before..] {
+            if *kind == FaultKind::VariableUndefined && object.id.kind == "CustomResourceDefinition"
+            {
+                *kind = FaultKind::VariableInSchema;
+            }
+        }
     }
-    faults.into_iter().for_each(|(kind, evidence)| deployment.fault(kind, evidence));
+    // One cure serves every use of a variable in a file, and a dashboard has dozens.
+    let mut named = FxHashSet::default();
+    for (kind, evidence) in faults {
+        let variable = evidence.fact("variable").map(String::from);
+        if variable.is_none_or(|name| named.insert((evidence.span.path(), name))) {
+            deployment.fault(kind, evidence);
+        }
+    }
 }

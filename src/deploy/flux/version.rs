@@ -3,10 +3,8 @@
 use std::fmt;
 
 use super::entry::instance_of;
-use crate::deploy::discover::cluster_name;
 use crate::deploy::{Deployment, Hints};
 use crate::kube::Object;
-use crate::repo::path;
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -33,11 +31,10 @@ impl fmt::Display for Version {
 pub(in crate::deploy) fn version_of(
     hints: &Hints,
     cluster: &str,
+    installer: &[Object],
     deployments: &[Deployment],
 ) -> Option<Version> {
-    let mut hinted =
-        hints.clusters.iter().filter(|(hint, _)| cluster_name(&path::clamp(&hint.path)) == cluster);
-    let hinted = hinted.find_map(|(hint, span)| {
+    let hinted = hints.cluster(cluster).and_then(|(hint, span)| {
         Some(Version { number: Version::parse(hint.flux_version.as_ref()?)?, span: *span })
     });
     let stated = |object: &Object| {
@@ -56,5 +53,5 @@ pub(in crate::deploy) fn version_of(
     };
     let members =
         deployments.iter().filter(|member| member.spec.is_some() && member.destination.is_empty());
-    hinted.or_else(|| members.flat_map(|member| &member.objects).find_map(stated))
+    hinted.or_else(|| members.flat_map(|member| &member.objects).chain(installer).find_map(stated))
 }

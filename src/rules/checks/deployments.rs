@@ -1,11 +1,11 @@
 //! Checks on deployments and on how they meet in a cluster.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Hit, Scope};
-use crate::deploy::{Applied, Deployment, FaultKind, Tool, flux};
+use crate::deploy::{Applied, Deployment, FaultKind, Fleet, Tool, flux};
 use crate::rules::language::At;
 use crate::text::{Evidence, is_templated};
 
@@ -30,8 +30,17 @@ impl DeployFault {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AppliedTwice {
-    /// Only where the two versions differ (`true`), or only where they agree.
-    differing: Option<bool>,
+    copies: Copies,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Copies {
+    Differ,
+    Agree,
+    /// They agree, and Flux deletes the object only with its file: a Kustomization's path holds
+    /// that of its child, or neither of the two prunes it.
+    Harmless,
 }
 
 impl AppliedTwice {
@@ -40,41 +49,49 @@ impl AppliedTwice {
         let mut hits = Vec::new();
         for cluster in fleet.clusters.iter().filter(|cluster| !cluster.dormant) {
             let mut first: FxHashMap<_, Applied> = FxHashMap::default();
-            let members = fleet
-                .members(cluster)
-                .iter()
-                .filter(|member| member.spec.is_some() && !is_templated(member.destination));
+            let mut noted = FxHashSet::default();
+            let members = fleet.members(cluster).iter().filter(|member| {
+                member.spec.is_some_and(|spec| !is_templated(spec.id.name))
+                    && !is_templated(member.destination)
+            });
             for own in members.flat_map(Deployment::applied) {
                 let other = *first.entry((own.by.destination, own.object.id)).or_insert(own);
-                let is_unknown = || {
-                    own.object.id.name.is_empty()
-                        || is_templated(own.object.id.name)
-                        || is_templated(own.object.id.namespace)
-                };
-                if std::ptr::eq(own.by, other.by)
-                    || !own.is_updated()
-                    || !other.is_updated()
-                    || is_unknown()
+                if std::ptr::eq(own.by, other.by) || compare(fleet, own, other) != Some(self.copies)
                 {
                     continue;
                 }
-                if self
-                    .differing
-                    .is_none_or(|wanted| wanted != own.object.node.same_data(&other.object.node))
+                // What does no harm is said once for each pair of deployments.
+                if self.copies != Copies::Harmless || noted.insert((own.by.name(), other.by.name()))
                 {
+                    let path = |by: &Deployment| by.folders.first().map(|(_, span)| *span);
                     let evidence = Evidence::at(own.object.span())
                         .with("other", other.by.name())
-                        .see("twin", other.object.span());
-                    let path = |by: &Deployment| by.folders.first().map(|(_, span)| *span);
-                    hits.push(Hit::on(
-                        own,
-                        evidence.see("own", path(own.by)).see("other", path(other.by)),
-                    ));
+                        .see("twin", other.object.span())
+                        .see("own", path(own.by))
+                        .see("other", path(other.by));
+                    hits.push(Hit::on(own, evidence));
                 }
             }
         }
         hits
     }
+}
+
+/// `None` where the two may be different objects, or one of them is left alone.
+fn compare(fleet: &Fleet, own: Applied, earlier: Applied) -> Option<Copies> {
+    let id = own.object.id;
+    let is_unknown = id.name.is_empty() || is_templated(id.name) || is_templated(id.namespace);
+    if is_unknown || !own.is_updated() || !earlier.is_updated() {
+        return None;
+    }
+    let is_swept_up = own.object.span() == earlier.object.span()
+        && fleet.lineage(own.by).any(|above| std::ptr::eq(above, earlier.by));
+    let is_kept = own.pruned().or(earlier.pruned()).is_none();
+    Some(match own.object.node.same_data(&earlier.object.node) {
+        false => Copies::Differ,
+        true if own.by.tool == Tool::Flux && (is_swept_up || is_kept) => Copies::Harmless,
+        true => Copies::Agree,
+    })
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -101,27 +118,17 @@ impl SuspendHolds {
             let switch = flux::suspension(own.object).and(own.object.node.entry_at("spec.suspend"));
             let Some(switch) = switch else { continue };
             let (id, members) = (own.object.id, fleet.members(fleet.cluster_of(own.by)));
-            let source_of = |member: &Deployment| {
-                Some(flux::target_of(&member.spec?, member.spec?.node.at("spec.sourceRef")?, ""))
-            };
-            let source = members
-                .iter()
-                .find(|member| member.spec.is_some_and(|spec| spec.id == id))
-                .and_then(source_of);
-            let waits = |member: &&Deployment| {
-                let names_it = |spec: crate::kube::Object| {
-                    spec.node.items_at("spec.dependsOn").iter().any(|item| {
-                        item.at("readyExpr").is_none() && flux::dependency(&spec, item) == id
-                    })
-                };
-                member.spec.is_some_and(names_it)
-                    && source_of(member) == source
-                    && member.pause().is_none()
-            };
             let other = match self.what {
                 Held::ItsOwnCure => Some(own.by)
                     .filter(|by| by.spec.iter().chain(&by.source).any(|object| object.id == id)),
-                Held::Dependents => members.iter().find(waits),
+                Held::Dependents => {
+                    let held = members.iter().find(|it| it.spec.is_some_and(|spec| spec.id == id));
+                    let waits = |member: &&Deployment| {
+                        held.is_some_and(|held| flux::waits_for(member, held))
+                            && member.pause().is_none()
+                    };
+                    members.iter().find(waits)
+                }
             };
             let evidence = |other: &Deployment| {
                 At::entry(switch)

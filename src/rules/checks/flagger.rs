@@ -13,28 +13,29 @@ use crate::yaml::Node;
 
 /// Each workload that a Canary targets, with that Canary.
 fn targets<'a>(scope: &Scope<'a>) -> Vec<(Applied<'a>, Applied<'a>)> {
-    let key = |at: &Applied, kind, name| {
-        (at.by.cluster, at.by.destination, at.object.id.namespace, kind, name)
+    let mut canaries: FxHashMap<_, Vec<Applied>> = FxHashMap::default();
+    for canary in scope.world.of_kind("flagger.app", "Canary") {
+        let target = ["spec.targetRef.kind", "spec.targetRef.name"];
+        canaries
+            .entry(target.map(|key| canary.object.node.text_at(key)))
+            .or_default()
+            .push(*canary);
+    }
+    let with_canary = |own: Applied<'a>| {
+        let named = canaries.get(&[own.object.id.kind, own.object.id.name])?;
+        Some((own, *named.iter().find(|canary| are_together(own, **canary))?))
     };
-    let canaries = scope.world.of_kind("flagger.app", "Canary").iter();
-    let canaries: FxHashMap<_, _> = canaries
-        .map(|canary| {
-            (
-                key(
-                    canary,
-                    canary.object.node.text_at("spec.targetRef.kind"),
-                    canary.object.node.text_at("spec.targetRef.name"),
-                ),
-                *canary,
-            )
-        })
-        .collect();
-    scope
-        .objects()
-        .filter_map(|own| {
-            Some((own, *canaries.get(&key(&own, own.object.id.kind, own.object.id.name))?))
-        })
-        .collect()
+    scope.objects().filter_map(with_canary).collect()
+}
+
+fn are_together(a: Applied, b: Applied) -> bool {
+    let namespaces = [a, b].map(|it| it.object.id.namespace);
+    let is_same = namespaces[0] == namespaces[1];
+    match a.by.cluster == b.by.cluster && a.by.destination == b.by.destination {
+        true => is_same || namespaces.contains(&"") && std::ptr::eq(a.by, b.by),
+        // Plain folders that something unseen applies say where they go by their namespace alone.
+        false => is_same && !namespaces[0].is_empty() && a.by.is_loose() && b.by.is_loose(),
+    }
 }
 
 /// A comma list that Flagger is started with, by its flag or its chart's value: in the cluster of

@@ -12,6 +12,7 @@ mod live;
 mod patterns;
 mod references;
 mod removals;
+mod unlisted;
 
 pub(super) use comments::Suppressions;
 pub use keys::prefix_of;
@@ -30,7 +31,7 @@ pub enum Check {
     /// A manifest cannot be read as YAML. Facts: `reason`, or `key` and related `first`.
     Yaml(files::Yaml),
     /// A manifest stands beside a kustomization that does not list it. Facts: `entry`. Related: `kustomization`.
-    Unlisted(files::Unlisted),
+    Unlisted(unlisted::Unlisted),
     /// A kustomization does not build.
     BuildFault(builds::BuildFault),
     /// An entry of a kustomization hits nothing in any build. Facts: `wanted`, perhaps `nearest`, `part` and `suggestion`.

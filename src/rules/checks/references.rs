@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Hit, Scope};
-use crate::deploy::{Applied, Cluster, Deployment, Fleet, flux};
+use crate::deploy::{Applied, Deployment, Fleet, flux};
 use crate::kube::{Id, Object};
 use crate::rules::language::{Globs, Path};
 use crate::text::{Evidence, Span, is_near, is_templated};
@@ -31,30 +31,31 @@ enum Part {
     Kind,
     /// By one letter.
     Name,
+    /// Not at all: git declares it, and nothing applies it to this cluster.
+    Cluster,
 }
 
 impl Reference {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
         let fleet = scope.world.fleet;
         let mut holders: BTreeMap<_, Vec<Applied>> = BTreeMap::new();
-        for holder in scope.objects().filter(|holder| !holder.object.id.namespace.is_empty()) {
+        for holder in scope.objects() {
             holders.entry((holder.by.cluster, holder.by.destination)).or_default().push(holder);
         }
         let mut hits = Vec::new();
-        for holders in
-            holders.into_values().filter(|holders| is_known(fleet, fleet.cluster_of(holders[0].by)))
-        {
+        for holders in holders.into_values().filter(|holders| is_known(fleet, holders[0].by)) {
             let targets = self.targets(fleet, holders[0].by);
             for holder in holders {
-                for reference in self.path.find(&holder.object.node) {
-                    let wanted =
-                        Id { group: "", ..flux::dependency(holder.object, &reference.node) };
-                    if !targets.contains_key(&wanted) && !is_made_elsewhere(scope, holder, wanted) {
-                        hits.extend(
-                            self.evidence(&reference.node, wanted, &targets)
-                                .map(|evidence| Hit::on(holder, evidence)),
-                        );
+                for found in self.path.find(&holder.object.node) {
+                    let wanted = Id { group: "", ..flux::dependency(holder.object, &found.node) };
+                    if targets.contains_key(&wanted) || is_made_elsewhere(scope, holder, wanted) {
+                        continue;
                     }
+                    let evidence = match self.differs {
+                        Part::Cluster => unapplied(scope, holder, &found.node, wanted),
+                        _ => self.evidence(&found.node, wanted, &targets),
+                    };
+                    hits.extend(evidence.map(|evidence| Hit::on(holder, evidence)));
                 }
             }
         }
@@ -92,9 +93,7 @@ impl Reference {
             id.kind == wanted.kind,
             id.namespace == wanted.namespace,
         ) {
-            (true, true, false) if !id.namespace.is_empty() && !is_templated(id.namespace) => {
-                Some(Part::Namespace)
-            }
+            (true, true, false) => Some(Part::Namespace),
             (true, false, true) if is_source(id.kind) == is_source(wanted.kind) => Some(Part::Kind),
             (false, true, true) if is_typo(id.name) => Some(Part::Name),
             _ => None,
@@ -124,38 +123,67 @@ fn is_source(kind: &str) -> bool {
     !matches!(kind, "Kustomization" | "HelmRelease")
 }
 
-/// Whether a controller runs the cluster, and no failed build keeps objects out of sight.
-fn is_known(fleet: &Fleet, cluster: &Cluster) -> bool {
-    let members = fleet.members(cluster);
-    !cluster.dormant
-        && members.iter().any(|member| member.spec.is_some())
-        && !members.iter().any(Deployment::fails)
+/// Whether the cluster is live, and no failed build keeps objects out of sight.
+fn is_known(fleet: &Fleet, member: &Deployment) -> bool {
+    let cluster = fleet.cluster_of(member);
+    !cluster.dormant && !fleet.members(cluster).iter().any(Deployment::fails)
+}
+
+/// The objects of that kind and name in any namespace, anywhere in the repository.
+fn namesakes<'a>(scope: &Scope<'a>, wanted: Id) -> impl Iterator<Item = Applied<'a>> {
+    let kinds = scope.world.by_kind().iter().filter(move |all| {
+        all[0].object.id.kind == wanted.kind && all[0].object.id.group.ends_with("fluxcd.io")
+    });
+    kinds.flatten().copied().filter(move |other| other.object.id.name == wanted.name)
 }
 
 fn is_made_elsewhere(scope: &Scope, holder: Applied, wanted: Id) -> bool {
     let (world, fleet) = (scope.world, scope.world.fleet);
-    let makers = [
-        ("fluxcd.controlplane.io", "ResourceSet"),
-        ("source.extensions.fluxcd.io", "ArtifactGenerator"),
-    ];
-    let could_make = |maker: &Applied| {
-        maker.by.cluster == holder.by.cluster
-            && (maker.object.id.kind == "ResourceSet"
-                && maker.object.node.span.text().contains(wanted.name)
-                || wanted.kind == "ExternalArtifact")
+    let makers = |group, kind| {
+        world.of_kind(group, kind).iter().filter(|maker| maker.by.cluster == holder.by.cluster)
     };
-    // Without a bootstrap in git, other folders may be synced to the same cluster.
-    let has_bootstrap = fleet.members(fleet.cluster_of(holder.by))[0].spec.is_some();
-    let is_elsewhere = || {
-        fleet.objects().any(|other| {
-            other.object.id.name == wanted.name && Id { group: "", ..other.object.id } == wanted
-        })
+    let is_open = |namespace: &str| namespace.is_empty() || is_templated(namespace);
+    let members = fleet.members(fleet.cluster_of(holder.by));
+    let could_be_it = |other: Applied| {
+        let namespace = other.object.id.namespace;
+        let is_placed_later = is_open(namespace) || is_open(wanted.namespace);
+        match members {
+            // Without a controller in sight, nothing says where the two end up.
+            [only] if only.spec.is_none() => true,
+            // Without a bootstrap in git, other folders may be synced to the same cluster.
+            [first, ..] if first.spec.is_none() => is_placed_later || namespace == wanted.namespace,
+            _ => is_placed_later && other.by.cluster == holder.by.cluster,
+        }
     };
     [wanted.name, wanted.namespace].into_iter().any(is_templated)
-        || wanted.name == "flux-system" && wanted.namespace == "flux-system"
+        || wanted.name == "flux-system" && ["flux-system", ""].contains(&wanted.namespace)
         || fleet.hints.is_external(wanted)
-        || makers.iter().flat_map(|(group, kind)| world.of_kind(group, kind)).any(could_make)
-        || !has_bootstrap && is_elsewhere()
+        || makers("fluxcd.controlplane.io", "ResourceSet")
+            .any(|set| set.object.node.span.text().contains(wanted.name))
+        || wanted.kind == "ExternalArtifact"
+            && makers("source.extensions.fluxcd.io", "ArtifactGenerator").next().is_some()
+        || namesakes(scope, wanted).any(could_be_it)
+}
+
+/// A dependency that git holds for another cluster or for none, where all of this cluster is seen.
+fn unapplied(scope: &Scope, holder: Applied, reference: &Node, wanted: Id) -> Option<Evidence> {
+    let fleet = scope.world.fleet;
+    let is_it = |other: &Applied| {
+        other.by.cluster != holder.by.cluster
+            && ["", wanted.namespace].contains(&other.object.id.namespace)
+    };
+    let found = namesakes(scope, wanted).find(is_it)?;
+    let is_switched_off = fleet.snapshot.file(found.object.span().path());
+    let is_switched_off = is_switched_off.and_then(|file| fleet.inventory.commented_out(file));
+    let is_all_seen = || {
+        let mut unseen =
+            fleet.members(fleet.cluster_of(holder.by)).iter().flat_map(|it| &it.unseen);
+        unseen
+            .all(|unseen| fleet.snapshot.file(unseen.span.path()).is_some_and(flux::is_placeholder))
+    };
+    let evidence = Evidence::at(reference.entry("name")?.span()).with("wanted", wanted);
+    (is_switched_off.is_some() || is_all_seen())
+        .then(|| evidence.see("unapplied", found.object.span()).see("comment", is_switched_off))
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
