@@ -7,7 +7,7 @@ use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, StructureSty
 use rustc_hash::FxHashMap;
 
 use super::inside::Alignment;
-use super::{Entry, Node, Style, Value};
+use super::{Entry, Node, Style, Value, dialect};
 use crate::text::{Source, Span, arena};
 
 /// How deep maps and lists may nest, through aliases too.
@@ -18,8 +18,12 @@ const BYTES_PER_NODE: usize = 8;
 /// How many times its own length the aliases of a text may stand for, and how many bytes in all.
 const MAX_ALIAS_GROWTH: usize = 200;
 const MAX_ALIASED_BYTES: usize = 16 << 20;
+/// How much may be parsed anew, once for each place that only go-yaml accepts.
+const MAX_RESPELT_BYTES: usize = 4 << 20;
 /// What a node counts for beside its text: about its punctuation.
 const NODE_BYTES: usize = 4;
+
+const NON_STRING_TAGS: [&str; 5] = ["bool", "float", "int", "merge", "null"];
 
 #[derive(Debug, Default)]
 pub struct Parsed {
@@ -45,7 +49,7 @@ pub struct Duplicate {
 }
 
 pub fn parse(source: &'static Source) -> Parsed {
-    TreeBuilder::new(|range| source.span(range)).run(source.text)
+    parse_text(source.text, |range| source.span(range))
 }
 
 /// The one document of a data file that is embedded in the program.
@@ -58,7 +62,19 @@ pub fn table(text: &'static str) -> Node {
 /// Parses YAML that is written inside a scalar, such as an inline patch. Spans are in the file.
 pub fn parse_inside(scalar: &Node) -> Parsed {
     let alignment = Alignment::new(scalar);
-    TreeBuilder::new(|range| alignment.span(range)).run(scalar.text().unwrap_or(""))
+    parse_text(scalar.text().unwrap_or(""), |range| alignment.span(range))
+}
+
+fn parse_text(typed: &'static str, locate: impl Fn(Range<usize>) -> Span) -> Parsed {
+    let mut text = dialect::respell_separators(typed).map_or(typed, |text| arena::text(&text));
+    let mut tries_left = (MAX_RESPELT_BYTES / (typed.len() + 1)).max(4);
+    loop {
+        match TreeBuilder::new(typed, &locate).run(text) {
+            (_, Some(respelt)) if tries_left > 0 => text = arena::text(&respelt),
+            (parsed, _) => return parsed,
+        }
+        tries_left -= 1;
+    }
 }
 
 /// The parser's events, with the options that follow libyaml, from which Kubernetes' parser descends.
@@ -94,6 +110,9 @@ struct Open {
 }
 
 struct TreeBuilder<Locate> {
+    typed: &'static str,
+    /// Some line starts with a tab.
+    has_tabs: bool,
     locate: Locate,
     open: Vec<Open>,
     children: Vec<Node>,
@@ -106,8 +125,10 @@ struct TreeBuilder<Locate> {
 }
 
 impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
-    fn new(locate: Locate) -> Self {
+    fn new(typed: &'static str, locate: Locate) -> Self {
         TreeBuilder {
+            typed,
+            has_tabs: memchr::memmem::find(typed.as_bytes(), b"\n\t").is_some(),
             locate,
             open: Vec::with_capacity(16),
             children: Vec::with_capacity(64),
@@ -120,12 +141,18 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
         }
     }
 
-    fn run(mut self, text: &'static str) -> Parsed {
+    /// Also gives a text to try instead, after an error that is none for go-yaml.
+    fn run(mut self, text: &'static str) -> (Parsed, Option<String>) {
+        let mut respelt = None;
         for next in events(text) {
             let step = match next {
                 Ok((event, span)) => self.take(event, span.byte_range().unwrap_or(0..0), text),
                 Err(error) => {
                     let at = error.marker().byte_offset().unwrap_or(0).min(text.len());
+                    let has_opened =
+                        text.get(self.last_end..at).is_some_and(|it| it.contains(['[', '{']));
+                    respelt =
+                        dialect::respell(text, error.kind(), at, self.in_flow() || has_opened);
                     let over_limit = matches!(error.kind(), ErrorKind::RecursionLimitExceeded);
                     let reason = if over_limit { too_deep() } else { error.info() };
                     Err(ParseError { span: (self.locate)(at..at), reason, over_limit })
@@ -136,7 +163,38 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                 break;
             }
         }
-        self.parsed
+        (self.parsed, respelt)
+    }
+
+    fn in_flow(&self) -> bool {
+        self.open.last().is_some_and(|open| open.is_flow)
+    }
+
+    /// Refuses what go-yaml does, in the token at `range` or before it.
+    fn check_dialect(&self, event: &Event, range: &Range<usize>) -> Result<(), ParseError> {
+        let refuse = |range, reason: &str| Err(self.error(range, reason.into(), false));
+        if self.has_tabs
+            && !self.open.is_empty()
+            && !self.in_flow()
+            && let Some(at) =
+                self.typed.get(self.last_end..range.start).and_then(dialect::stray_tab)
+        {
+            let at = self.last_end + at;
+            return refuse(at..at + 1, "a line starts with a tab");
+        }
+        match event {
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. }
+                if self.in_flow() && value.contains('?') =>
+            {
+                refuse(range.clone(), "between brackets or braces, text with a `?` needs quotes")
+            }
+            Event::Alias { .. }
+                if !dialect::is_anchor_name(&self.typed[range.start + 1..range.end]) =>
+            {
+                refuse(range.clone(), "an anchor's name may have only letters, digits, `-` and `_`")
+            }
+            _ => Ok(()),
+        }
     }
 
     fn take(
@@ -150,13 +208,16 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                 format!("it has over {BASE_NODES} nodes and one for every {BYTES_PER_NODE} bytes");
             return Err(self.error(range, reason, true));
         }
+        self.check_dialect(&event, &range)?;
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
                 let style = match style {
                     ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => Style::Block,
-                    ScalarStyle::Plain { .. }
-                        if !tag.is_some_and(|t| t.is_yaml_core_schema_tag("str")) =>
+                    ScalarStyle::Plain { .. } if tag.is_none() => Style::Plain,
+                    _ if tag.is_some_and(|tag| {
+                        NON_STRING_TAGS.iter().any(|it| tag.is_yaml_core_schema_tag(it))
+                    }) =>
                     {
                         Style::Plain
                     }
@@ -167,6 +228,10 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                     Cow::Borrowed(value) => (value, range),
                     Cow::Owned(value) => (arena::text(&value), range),
                 };
+                let is_respelt = !std::ptr::eq(text, self.typed);
+                let restored =
+                    is_respelt.then(|| dialect::restore(value, self.typed.get(range.clone())?));
+                let value = restored.flatten().map_or(value, |value| arena::text(&value));
                 self.last_end = range.start + text[range.clone()].trim_ascii_end().len();
                 let span = (self.locate)(range.start..self.last_end);
                 self.add(
@@ -253,6 +318,7 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
         let pairs = &self.children[first_child..];
         let mut keys = KeyIndex::default();
         let mut merged: Vec<&Entry> = Vec::new();
+        let mut merge_key = None;
         self.entries.clear();
         for pair in pairs.chunks_exact(2) {
             let (span, value) = (pair[0].span, pair[1]);
@@ -262,6 +328,10 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
             };
             let entry = Entry { key, key_span: span, value };
             if key == "<<" && style == Style::Plain && (value.is_map() || value.is_list()) {
+                let first = merge_key.replace(entry);
+                self.parsed
+                    .duplicates
+                    .extend(first.map(|first| Duplicate { first, second: entry }));
                 merged.extend(value.entries());
                 merged.extend(value.items().iter().flat_map(Node::entries));
             } else if let Some(at) = keys.find(&self.entries, key) {

@@ -98,7 +98,7 @@ fn nothing_is_claimed_that_depends_on_what_is_unseen_or_lost() {
         ("app/plugin.yaml", "{kind: A, metadata: {name: a}}"),
     ];
     for (source, unseen, faults) in [
-        ("resources: [https://example.com/repo//base?ref=v1]", Some("remote base"), 0),
+        ("resources: ['https://example.com/repo//base?ref=v1']", Some("remote base"), 0),
         ("resources: [git@example.com:team/repo]", Some("remote base"), 0),
         ("helmCharts: [{name: far}]", Some("Helm chart"), 0),
         ("generators: [plugin.yaml]", Some("plugin"), 0),
