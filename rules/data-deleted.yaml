@@ -4,20 +4,22 @@ summary: This change has a controller delete an object that holds data.
 params:
   kinds: [Namespace, PersistentVolumeClaim, PersistentVolume, CustomResourceDefinition, StatefulSet]
   moreKinds: []
-labels: {setting: because of this, lost: this is deleted, force: because of this, before: it was}
+labels: {setting: because of this, listed: it was listed here, lost: this is deleted, force: because of this, before: it was}
 help: |
   To keep it, take two commits, since protection counts only once it is live. First annotate it with
   `kustomize.toolkit.fluxcd.io/prune: disabled` (Flux) or `argocd.argoproj.io/sync-options: Prune=false` (Argo CD).
   When that has been applied, make this change.
   If the deletion is meant, add this line to any YAML file in this commit:
-    # gitops-lint: accept {rule} {object} -- why
+    {accept}
 cases:
   - check: {name: deleted, cause: removed, kinds: &kinds [$kinds, $moreKinds]}
     message: "{object} is no longer in the build, so {deployment} deletes it with all that it holds"
+  - check: {name: deleted, cause: renamed, kinds: *kinds}
+    message: "{successor} is a new object, so {deployment} deletes {object} with all that it holds"
   - check: {name: deleted, cause: ignored, kinds: *kinds}
     message: "this pattern takes {object} out of the build, so {deployment} deletes it with all that it holds"
   - check: {name: deleted, cause: moved, kinds: *kinds}
-    message: "{object} moves to {successor}, and {deployment} deletes it if it happens to run first"
+    message: "{object} is left to {other}, and {deployment} deletes it if it happens to run first"
   - check: {name: deleted, cause: deployment-removed, kinds: *kinds}
     message: "{object} is removed, renamed or moved, and deleting the old one deletes {lost}"
     help: |
@@ -25,18 +27,26 @@ cases:
       `deletionPolicy: Orphan` or `prune: false` (Flux), or remove the resources finalizer (Argo CD; for an
       ApplicationSet, set `preserveResourcesOnDeletion`). When that has been applied, make this change.
       If the deletion is meant, add this line to any YAML file in this commit:
-        # gitops-lint: accept {rule} {object} -- why
+        {accept}
   - match: {group: "", kind: PersistentVolumeClaim}
     check:
       name: changed
       forced: true
-      fields: [spec.storageClassName, spec.accessModes, spec.volumeMode]
+      fields: [spec.accessModes, spec.volumeMode]
       defaults: {volumeMode: Filesystem}
-    message: "`{field}` is immutable and the apply is forced, so {object} is deleted and made anew, empty"
-    help: |
+    message: &forced "the server refuses this `{field}` and the apply is forced, so {object} is deleted and made anew, empty"
+    help: &copy |
       To keep the data, copy it to a claim with another name.
       If the deletion is meant, add this line to any YAML file in this commit:
-        # gitops-lint: accept {rule} {object} -- why
+        {accept}
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, forced: true, fields: spec.storageClassName, before: {path: spec.storageClassName}}
+    message: *forced
+    help: *copy
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, forced: true, fields: spec.resources.requests.storage, resize: down}
+    message: *forced
+    help: *copy
 why: |
   Pruning follows `prune`, `deletionPolicy`, finalizers and opt-outs as they are in the cluster, which is as
   the commit before left them. An object is pruned whether its file was deleted, unlisted or ignored. Add your

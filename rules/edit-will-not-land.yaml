@@ -4,9 +4,11 @@ summary: This change edits an object that is suspended, ignored or created only 
 labels: {hold: because of this}
 help: Lift the hold, or make the same edit in the cluster.
 cases:
-  - check: {name: edit-held}
+  - check: {name: edit-held, by: pause}
     message: "{deployment} is paused, so this edit to {object} waits until it is resumed"
     help: Lift the pause when the edit should go out.
+  - check: {name: edit-held, by: drift-filter}
+    message: "{deployment} ignores differences in `{field}`, so this edit to {object} does not land by itself"
   - match: {group: ["*.toolkit.fluxcd.io", flagger.app]}
     check: {name: edit-held, by: {path: spec.suspend, equals: true}}
     message: "{object} is suspended, so nothing acts on this edit until it is resumed"

@@ -6,8 +6,8 @@ help: |
   Give the object a new name, or have it recreated: annotate it with `kustomize.toolkit.fluxcd.io/force: enabled`
   (Flux) or `argocd.argoproj.io/sync-options: Force=true,Replace=true` (Argo CD). Or delete it once this is merged:
     kubectl delete {resource}
-  If that is the plan, add this line to any YAML file in this commit:
-    # gitops-lint: accept {rule} {object} -- why
+  If that is the plan, or the old value never reached the cluster, add this line to any YAML file in this commit:
+    {accept}
 labels: {before: it was}
 cases:
   - match: {group: apps, kind: [Deployment, DaemonSet, ReplicaSet]}
@@ -21,13 +21,25 @@ cases:
       Once this is merged, delete the StatefulSet and keep its pods and claims; the controller then makes it anew:
         kubectl delete {resource} --cascade=orphan
       If that is the plan, add this line to any YAML file in this commit:
-        # gitops-lint: accept {rule} {object} -- why
-  - match: {group: batch, kind: Job}
+        {accept}
+  - match: &job
+      group: batch
+      kind: Job
+      appliedBy: [flux, flux-v1, argocd]
     check:
       name: changed
-      fields: [spec.template, spec.completions, spec.completionMode]
-      before: {not: {any: [{path: spec.ttlSecondsAfterFinished}, {path: spec.suspend, equals: true}, {path: spec.completionMode, equals: Indexed}]}}
-      defaults: {completions: 1, completionMode: NonIndexed, dnsPolicy: ClusterFirst, terminationGracePeriodSeconds: 30}
+      fields: [spec.template, spec.completionMode, spec.podFailurePolicy]
+      before: &lasting {not: {any: [{path: spec.ttlSecondsAfterFinished}, {path: spec.suspend, equals: true}]}}
+      defaults:
+        {completionMode: NonIndexed, dnsPolicy: ClusterFirst, schedulerName: default-scheduler, protocol: TCP,
+         terminationGracePeriodSeconds: 30, imagePullPolicy: [IfNotPresent, Always], defaultMode: 420,
+         terminationMessagePath: /dev/termination-log, terminationMessagePolicy: File}
+  - match: *job
+    check:
+      name: changed
+      fields: spec.completions
+      before: {all: [*lasting, {not: {path: spec.completionMode, equals: Indexed}}]}
+      defaults: {completions: 1}
   - match: {group: "", kind: Service}
     check:
       name: changed
@@ -37,14 +49,38 @@ cases:
   - match: {group: "", kind: Service}
     check: {name: changed, fields: spec.clusterIP, before: &set {path: spec.clusterIP, empty: false}, after: *set}
   - match: {group: "", kind: PersistentVolumeClaim}
-    check: {name: changed, fields: [spec.accessModes, spec.volumeMode], defaults: {volumeMode: Filesystem}}
+    check: {name: changed, fields: [spec.accessModes, spec.volumeMode, spec.selector], defaults: {volumeMode: Filesystem}}
     help: &claim |
       Make a claim with another name and copy the data over. Deleting this one deletes its data.
       If you have seen to it, add this line to any YAML file in this commit:
-        # gitops-lint: accept {rule} {object} -- why
+        {accept}
+  # Where git leaves these out, the cluster fills them in, perhaps with what git now says.
   - match: {group: "", kind: PersistentVolumeClaim}
-    check: {name: changed, fields: spec.storageClassName, before: &class {path: spec.storageClassName}, after: *class}
+    check: {name: changed, fields: spec.storageClassName, before: {path: spec.storageClassName}}
     help: *claim
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, fields: spec.volumeName, before: &bound {path: spec.volumeName, empty: false}, after: *bound}
+    help: *claim
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, fields: spec.resources.requests.storage, resize: down}
+    message: "a claim cannot shrink, so the apply of {object} fails and holds back the rest of {deployment}"
+    help: *claim
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, fields: spec.resources.requests.storage, resize: up-in-fixed-class}
+    message: "the StorageClass of {object} does not let it grow, so the apply fails and holds back the rest of {deployment}"
+    help: |
+      Set `allowVolumeExpansion: true` on the class, if its driver can do that, or copy the data to a new claim.
+      If you have seen to it, add this line to any YAML file in this commit:
+        {accept}
+  - match: {group: "", kind: PersistentVolume}
+    check:
+      name: changed
+      fields: [spec.nfs, spec.hostPath, spec.local, spec.csi.driver, spec.csi.volumeHandle, spec.csi.volumeAttributes, spec.volumeMode]
+      defaults: {volumeMode: Filesystem, readOnly: false}
+    help: |
+      Make a volume and a claim with other names.
+      If you have seen to it, add this line to any YAML file in this commit:
+        {accept}
   - match: {group: rbac.authorization.k8s.io, kind: [RoleBinding, ClusterRoleBinding]}
     check: {name: changed, fields: [roleRef.kind, roleRef.name]}
   - match: {group: storage.k8s.io, kind: StorageClass}
@@ -63,7 +99,7 @@ cases:
 why: |
   The manifest is valid, and applies to an empty cluster. Against the live object it is refused, and Flux then
   applies nothing else of that Kustomization. A label added through `commonLabels` is the usual way in. Hooks,
-  forced objects, Jobs that delete themselves and objects whose controller is not known are not reported.
+  forced objects and Jobs that delete themselves are not reported.
 examples:
   flagged:
     - appliedBy: flux

@@ -2,7 +2,7 @@ id: live-field-stays
 severity: error
 summary: Another manager holds a field of the live object that git does not have.
 params:
-  managers: [kubectl, kubectl-*, before-first-apply, k9s]
+  managers: [kubectl, kubectl-*, before-first-apply, flux-client-side-apply, k9s]
   except: []
 check:
   name: live-field
@@ -10,7 +10,7 @@ check:
   except:
     - $except
     - "{status,status.*,metadata.finalizers,metadata.ownerReferences*,spec.finalizers}"
-    - "*metadata.{annotations,labels}.{kubectl.kubernetes.io/*,deployment.kubernetes.io/*,deprecated.daemonset.*,kubernetes.io/metadata.name,pv.kubernetes.io/*,*fluxcd.io/*,flux.weave.works/*,argocd.argoproj.io/*}"
+    - "*metadata.{annotations,labels}.{kubectl.kubernetes.io/*,deployment.kubernetes.io/*,deprecated.daemonset.*,kubernetes.io/{metadata.name,change-cause},pv.kubernetes.io/*,*fluxcd.io/*,flux.weave.works/*,argocd.argoproj.io/*}"
   defaults:
     {progressDeadlineSeconds: 600, replicas: 1, revisionHistoryLimit: 10, maxSurge: [25%, 0], maxUnavailable: [25%, 1],
      partition: 0, type: [RollingUpdate, ClusterIP, Opaque, ""], imagePullPolicy: [IfNotPresent, Always],
@@ -24,11 +24,14 @@ check:
      suspend: false, manualSelector: false, podReplacementPolicy: TerminatingOrFailed, concurrencyPolicy: Allow,
      successfulJobsHistoryLimit: 3, failedJobsHistoryLimit: 1, policyTypes: "*", minReplicas: 1,
      reclaimPolicy: Delete, volumeBindingMode: Immediate, persistentVolumeReclaimPolicy: Retain,
-     preemptionPolicy: PreemptLowerPriority, strategy: None}
+     preemptionPolicy: PreemptLowerPriority, strategy: None, listKind: "*", singular: "*", matchPolicy: Equivalent,
+     failurePolicy: Fail, reinvocationPolicy: Never}
 message: "git has no `{field}`, yet the live {object} keeps it: `{manager}` holds it, and {deployment} will not take it over"
 help: |
   Add it to git, or remove it from the cluster. A null in the manifest often does not:
-    kubectl patch {resource} --type=json -p {patch|shell}
+    kubectl patch {resource} --type={type} -p {patch|shell}
+  To leave it, put this above the line:
+    # gitops-lint: allow {rule} -- why
 labels: {before: removed by this change}
 why: |
   Server-side apply removes only the applier's own fields. Flux takes over what kubectl wrote, and Argo CD what a

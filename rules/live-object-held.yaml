@@ -10,7 +10,7 @@ cases:
     check:
       name: live-only
       holds:
-        path: metadata.annotations.{"kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa", "fluxcd.controlplane.io/reconcile"}
+        path: metadata.annotations.{"kustomize.toolkit.fluxcd.io/reconcile", "kustomize.toolkit.fluxcd.io/ssa", "fluxcd.controlplane.io/reconcile", "source.extensions.fluxcd.io/reconcile"}
         equals: [disabled, Ignore]
         ignoreCase: true
   - match: {appliedBy: [flux, unknown]}
@@ -23,19 +23,26 @@ cases:
     help: |
       Clear it:
         kubectl label {resource} {key|shell}-
-  - match: {appliedBy: [flux-v1, unknown]}
+  - match: {appliedBy: [flux-v1, unknown], except: {appliedBy: [unknown], repositoryHasGroup: "*.toolkit.fluxcd.io"}}
     check: {name: live-only, holds: {path: 'metadata.annotations.{"fluxcd.io/ignore", "flux.weave.works/ignore"}', equals: "true"}}
   - match: {group: argoproj.io, kind: Application}
     check:
       name: live-only
+      clearedByApply: true
       holds: {path: metadata.annotations."argocd.argoproj.io/skip-reconcile", equals: ["1", t, T, "true", "True", "TRUE"]}
-  - check: {name: live-only, holds: {path: 'metadata.annotations.{"crossplane.io/paused", "autoscaling.keda.sh/paused"}', equals: "true"}}
+  - check: {name: live-only, clearedByApply: true, holds: {path: 'metadata.annotations.{"crossplane.io/paused", "autoscaling.keda.sh/paused"}', equals: "true"}}
   - match: {group: ["*.toolkit.fluxcd.io", flagger.app, apps, argoproj.io, cluster.x-k8s.io]}
-    check: {name: live-only, holds: {path: "spec.{suspend,paused}", equals: true}}
+    check: {name: live-only, clearedByApply: true, holds: {path: "spec.{suspend,paused}", equals: true}}
     message: "the live {object} has `{key}: true` and git does not, so nothing acts on commits to it"
     help: |
       Resume it:
         kubectl patch {resource} --type=merge -p '{"spec":{"{key}":null}}'
+  - match: {group: argoproj.io, kind: Application, where: {path: spec.syncPolicy.automated}}
+    check: {name: live-only, clearedByApply: true, holds: {path: spec.syncPolicy.automated.enabled, equals: false}}
+    message: "the live {object} has automatic sync turned off and git does not, so commits are not synced"
+    help: |
+      Turn it on:
+        kubectl patch {resource} --type=merge -p '{"spec":{"syncPolicy":{"automated":{"enabled":null}}}}'
 why: |
   Someone paused the object during an incident. Flux reads its markers from the live object too, and skips the
   very apply that would remove them. Needs `--live`.

@@ -36,7 +36,7 @@ impl Run<'_> {
                 &setup.hints,
             )),
         });
-        let change = earlier.map(|earlier| keep(Change::between(earlier, fleet)));
+        let change = earlier.map(|earlier| keep(Change::between(earlier, fleet, self.live)));
         let twins = self.live.map(|live| live.twins(fleet)).transpose()?;
 
         let mut world = World::new(fleet, setup.exclude_patterns());
@@ -52,12 +52,16 @@ impl Run<'_> {
             rules::keep_new(
                 &mut findings,
                 rules::judge(&world, self.rules, &setup.catalog).findings,
+                fleet,
             );
         }
 
         let mut unseen = self.unseen(fleet);
         let absent = twins.iter().flatten().filter(|(_, live)| live.is_none()).count();
         unseen.insert("object without a live twin", absent);
+        let twins = twins.iter().flatten().filter_map(|(_, live)| *live);
+        let bare = twins.filter(|live| live.node.at("metadata.managedFields").is_none()).count();
+        unseen.insert("live object without managedFields", bare);
         unseen.retain(|_, count| *count > 0);
         let inventory = &fleet.inventory;
         let files = [&inventory.manifests, &inventory.kustomizations, &inventory.broken]

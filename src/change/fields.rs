@@ -1,66 +1,16 @@
 //! The fields in which two versions of an object differ.
 
-use std::fmt;
+use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
+use super::{FieldPath, Step, quantity};
+use crate::kube::{Object, Shape};
 use crate::text::Span;
 use crate::yaml::{Entry, Node};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
-    Key(&'static str),
-    /// An item of a list: its index and, where items go by name, its `name`.
-    Item(usize, Option<&'static str>),
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct FieldPath(pub Vec<Step>);
-
-impl FieldPath {
-    pub fn last_key(&self) -> &'static str {
-        let key = |step: &Step| if let Step::Key(key) = step { Some(*key) } else { None };
-        self.0.iter().rev().find_map(key).unwrap_or("")
-    }
-
-    /// What stands here in another version of the object.
-    pub fn find_in(&self, node: &Node) -> Option<Node> {
-        self.0.iter().try_fold(*node, |node, step| match *step {
-            Step::Key(key) => node.get(key).copied(),
-            Step::Item(_, Some(name)) => {
-                node.items().iter().find(|item| item.text_at("name") == name).copied()
-            }
-            Step::Item(at, None) => node.items().get(at).copied(),
-        })
-    }
-
-    /// A JSON patch that removes this field, and fails if a named item is no longer at its index.
-    pub fn removal(&self) -> String {
-        let (mut pointer, mut operations) = (String::new(), Vec::new());
-        for step in &self.0 {
-            match step {
-                Step::Key(key) => {
-                    pointer += &format!("/{}", key.replace('~', "~0").replace('/', "~1"))
-                }
-                Step::Item(at, _) => pointer += &format!("/{at}"),
-            }
-            if let Step::Item(_, Some(name)) = step {
-                operations.push(serde_json::json!({"op": "test", "path": format!("{pointer}/name"), "value": name}));
-            }
-        }
-        operations.push(serde_json::json!({"op": "remove", "path": pointer}));
-        serde_json::Value::from(operations).to_string()
-    }
-}
-
-impl fmt::Display for FieldPath {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().enumerate().try_for_each(|(index, step)| match step {
-            Step::Key(key) if index == 0 => write!(out, "{key}"),
-            Step::Key(key) => write!(out, ".{key}"),
-            Step::Item(_, Some(name)) => write!(out, "[{name}]"),
-            Step::Item(at, None) => write!(out, "[{at}]"),
-        })
-    }
-}
+/// Maps that a manifest may leave out, and whose keys still come and go one by one.
+const HOLDERS: [&str; 5] = ["metadata", "annotations", "labels", "data", "stringData"];
 
 #[derive(Clone, Debug)]
 pub struct Difference {
@@ -72,64 +22,128 @@ pub struct Difference {
 }
 
 /// The outermost fields that differ, in the later version's order and then those that are gone.
-pub fn differences(before: &Node, after: &Node, whole: Span) -> Vec<Difference> {
-    let mut found = Vec::new();
-    descend(before, after, whole, &mut FieldPath::default(), &mut found);
-    found
+pub fn differences(before: &Object, after: &Object) -> Vec<Difference> {
+    let mut walk = Walk::default();
+    walk.descend(&before.node, &after.node, shape_of(after), after.span());
+    walk.found
 }
 
-fn descend(
-    before: &Node,
-    after: &Node,
-    above: Span,
-    path: &mut FieldPath,
-    found: &mut Vec<Difference>,
-) {
-    let by_name = [before, after]
-        .iter()
-        .all(|list| list.items().iter().all(|item| item.at("name").is_some()));
-    let (old, new) = (children(before, by_name), children(after, by_name));
-    let key = |step: &Step| match *step {
-        Step::Key(name) | Step::Item(_, Some(name)) => (name, 0),
-        Step::Item(at, None) => ("", at),
-    };
-    let mut unmatched: std::collections::BTreeMap<_, _> =
-        old.iter().map(|child| (key(&child.0), *child)).collect();
-    let mut pairs: Vec<_> = new
-        .iter()
-        .map(|&(step, entry)| (step, unmatched.remove(&key(&step)).map(|old| old.1), Some(entry)))
-        .collect();
-    pairs.extend(unmatched.into_values().map(|(step, entry)| (step, Some(entry), None)));
-    for (step, before, after) in pairs {
-        path.0.push(step);
-        let span = after.map_or(above, |entry| entry.span().first_line());
-        // A map that is gone or new is compared with an empty one, down to its own fields.
-        let is_holder = |entry: Entry| {
-            entry.value.is_map()
-                && matches!(
-                    entry.key,
-                    "metadata" | "annotations" | "labels" | "data" | "stringData"
-                )
-        };
+/// The same at and below one dotted path.
+pub fn differences_at(before: &Object, after: &Object, field: &'static str) -> Vec<Difference> {
+    let path = FieldPath(field.split('.').map(Step::Key).collect());
+    let shape = path.keys().fold(shape_of(after), |shape, key| shape?.field(key));
+    let [old, new] = [before, after].map(|object| object.node.entry_at(field).copied());
+    let mut walk = Walk { path, found: Vec::new() };
+    walk.compare(old, new, shape, after.span());
+    walk.found
+}
+
+/// The object with its keys where the server keeps them: a Secret's `stringData` is in `data`.
+pub fn as_stored(object: &Object) -> Object {
+    let strings = object.node.entry("stringData").filter(|_| object.is("", "Secret"));
+    let Some(strings) = strings else { return *object };
+    let shadowed = |entry: &&Entry| strings.value.get(entry.key).is_some();
+    let data = object.node.entries_at("data").iter().filter(|entry| !shadowed(entry));
+    let data: Vec<_> = data.chain(strings.value.entries()).copied().collect();
+    let data = Entry { key: "data", value: Node::map(&data, strings.value.span), ..*strings };
+    Object { node: object.node.without("stringData").with(data), ..*object }
+}
+
+fn shape_of(object: &Object) -> Option<Shape> {
+    Shape::of(object.id.group, object.id.kind)
+}
+
+#[derive(Default)]
+struct Walk {
+    path: FieldPath,
+    found: Vec<Difference>,
+}
+
+impl Walk {
+    fn compare(
+        &mut self,
+        old: Option<Entry>,
+        new: Option<Entry>,
+        shape: Option<Shape>,
+        above: Span,
+    ) {
+        let span = new.map_or(above, |entry| entry.span().first_line());
         let nothing = Node::map(&[], span);
-        match (before, after) {
-            (Some(old), Some(new)) if old.value.same_data(&new.value) => {}
-            (Some(Entry { value: old, .. }), Some(Entry { value: new, .. }))
-                if old.is_map() && new.is_map() || old.is_list() && new.is_list() =>
-            {
-                descend(&old, &new, span, path, found);
+        let is_holder =
+            |entry: &Entry| HOLDERS.contains(&entry.key) && !entry.value.entries().is_empty();
+        let is_different = match (old.map(|entry| entry.value), new.map(|entry| entry.value)) {
+            (None, None) => false,
+            (Some(a), Some(b)) if a.same_data(&b) || self.is_same_amount(&a, &b) => false,
+            (Some(a), Some(b)) if a.is_map() && b.is_map() || a.is_list() && b.is_list() => {
+                self.descend(&a, &b, shape, span)
             }
-            (Some(old), None) if is_holder(old) => descend(&old.value, &nothing, span, path, found),
-            _ => found.push(Difference { path: path.clone(), before, after, span }),
+            (Some(a), None) if old.as_ref().is_some_and(is_holder) => {
+                self.descend(&a, &nothing, shape, span)
+            }
+            (None, Some(b)) if new.as_ref().is_some_and(is_holder) => {
+                self.descend(&nothing, &b, shape, span)
+            }
+            _ => true,
+        };
+        if is_different {
+            self.found.push(Difference { path: self.path.clone(), before: old, after: new, span });
         }
-        path.0.pop();
+    }
+
+    /// Gives whether the two are lists that differ only in the order of their items.
+    fn descend(&mut self, before: &Node, after: &Node, shape: Option<Shape>, above: Span) -> bool {
+        let key = shape.and_then(Shape::merge_keys).and_then(|keys| keys.first().copied());
+        let key = key.filter(|key| tells_apart(key, before) && tells_apart(key, after));
+        let (old, new) = (children(before, key), children(after, key));
+        let mut unmatched: BTreeMap<_, _> = old.iter().map(|child| (name(child), *child)).collect();
+        let count = self.found.len();
+        let mut visit = |step: Step, old, new| {
+            let shape =
+                if let Step::Key(key) = step { shape.and_then(|it| it.field(key)) } else { shape };
+            self.path.0.push(step);
+            self.compare(old, new, shape, above);
+            self.path.0.pop();
+        };
+        for child in &new {
+            visit(child.0, unmatched.remove(&name(child)).map(|old| old.1), Some(child.1));
+        }
+        unmatched.into_values().for_each(|(step, entry)| visit(step, Some(entry), None));
+        after.is_list()
+            && self.found.len() == count
+            && !old.iter().map(name).eq(new.iter().map(name))
+    }
+
+    fn is_same_amount(&self, a: &Node, b: &Node) -> bool {
+        let [a, b] = [a, b].map(|node| node.text().and_then(quantity));
+        matches!(self.path.0[..], [.., Step::Key("requests" | "limits"), _])
+            && a.is_some()
+            && a == b
     }
 }
 
-fn children(node: &Node, by_name: bool) -> Vec<(Step, Entry)> {
+fn tells_apart(key: &str, list: &Node) -> bool {
+    let mut seen = FxHashSet::default();
+    list.items()
+        .iter()
+        .all(|item| item.get(key).and_then(Node::text).is_some_and(|it| seen.insert(it)))
+}
+
+fn children(node: &Node, key: Option<&str>) -> Vec<(Step, Entry)> {
     let item = |(at, item): (usize, &Node)| {
-        (Step::Item(at, by_name.then(|| item.text_at("name"))), Entry::new("", *item))
+        (
+            Step::Item { at, key: key.and_then(|key| item.entry(key).copied()) },
+            Entry::new("", *item),
+        )
     };
     let entries = node.entries().iter().map(|entry| (Step::Key(entry.key), *entry));
     entries.chain(node.items().iter().enumerate().map(item)).collect()
+}
+
+/// What a child goes by in both versions.
+fn name((step, _): &(Step, Entry)) -> (&'static str, usize) {
+    match *step {
+        Step::Key(key) => (key, 0),
+        Step::Item { key: Some(key), .. } => (key.value.text().unwrap_or(""), 0),
+        Step::Item { at, key: None } => ("", at),
+    }
 }

@@ -13,121 +13,150 @@ pub struct Applied<'a> {
 }
 
 impl Applied<'_> {
-    /// The Argo CD sync option, on the object or else on its Application.
-    fn sync_option(&self, option: &str) -> Option<Span> {
-        argocd::resource_option(self.object, option)
-            .or_else(|| argocd::application_option(self.by.spec.as_ref()?, option))
+    /// Whether `tool` applies it, or no tool is known to.
+    fn may_be(&self, tool: Tool) -> bool {
+        self.by.tool == tool || self.by.tool == Tool::Unknown
+    }
+
+    fn flux_switch(&self, name: &str, value: &str) -> Option<Span> {
+        flux::switch(self.object, name, value).filter(|_| self.may_be(Tool::Flux)).map(Entry::span)
+    }
+
+    fn annotated(&self, tool: Tool, key: &str, value: &str) -> Option<Span> {
+        let entry = self.object.annotation(key).filter(|_| self.may_be(tool))?;
+        (entry.value.text() == Some(value)).then(|| entry.span())
+    }
+
+    /// Whether the object or its Application has this Argo CD sync option.
+    fn has_option(&self, option: &str) -> bool {
+        let on_application = || argocd::application_option(self.by.spec.as_ref()?, option);
+        self.by.tool == Tool::ArgoCd
+            && argocd::resource_option(self.object, option).or_else(on_application).is_some()
     }
 
     pub fn is_server_side(&self) -> bool {
-        match self.by.tool {
-            Tool::Flux => true,
-            Tool::ArgoCd => {
-                self.sync_option("ServerSideApply=true").is_some()
-                    && argocd::resource_option(self.object, "ServerSideApply=false").is_none()
-                    && self.sync_option("Replace=true").is_none()
-            }
-            Tool::FluxV1 | Tool::Unknown => false,
-        }
+        self.by.tool == Tool::Flux
+            || self.has_option("ServerSideApply=true")
+                && argocd::resource_option(self.object, "ServerSideApply=false").is_none()
+                && !self.is_replaced()
+    }
+
+    /// Whether each sync writes the whole object, so that no other manager's field outlives it.
+    pub fn is_replaced(&self) -> bool {
+        self.has_option("Replace=true")
     }
 
     /// The object's own switch that keeps its controller from updating it.
     pub fn hold(&self) -> Option<Span> {
-        let annotated = |key, value| {
-            self.object.annotation(key).filter(|entry| entry.value.text() == Some(value))
-        };
-        let switch = match self.by.tool {
-            Tool::Flux => [("reconcile", "disabled"), ("ssa", "Ignore"), ("ssa", "IfNotPresent")]
-                .into_iter()
-                .find_map(|(name, value)| flux::switch(self.object, name, value)),
-            Tool::ArgoCd => annotated("argocd.argoproj.io/hook", "Skip"),
-            Tool::FluxV1 => annotated("fluxcd.io/ignore", "true")
-                .or(annotated("flux.weave.works/ignore", "true")),
-            Tool::Unknown => None,
-        };
-        switch.map(Entry::span)
+        self.flux_switch("reconcile", "disabled")
+            .or_else(|| self.flux_switch("ssa", "Ignore"))
+            .or_else(|| self.flux_switch("ssa", "IfNotPresent"))
+            .or_else(|| self.annotated(Tool::ArgoCd, "argocd.argoproj.io/hook", "Skip"))
+            .or_else(|| self.annotated(Tool::FluxV1, "fluxcd.io/ignore", "true"))
+            .or_else(|| self.annotated(Tool::FluxV1, "flux.weave.works/ignore", "true"))
     }
 
-    /// Whether a known controller updates the live object in place when git changes.
+    /// Whether whatever applies it updates the live object in place when git changes.
+    pub fn follows_git(&self) -> bool {
+        self.hold().is_none() && !(self.may_be(Tool::ArgoCd) && argocd::is_hook(self.object))
+    }
+
+    /// The same, where that is a known controller.
     pub fn is_updated(&self) -> bool {
-        let is_made_anew = self.by.tool == Tool::ArgoCd && argocd::is_hook(self.object);
-        self.by.tool != Tool::Unknown && self.hold().is_none() && !is_made_anew
+        self.by.tool != Tool::Unknown && self.follows_git()
     }
 
     /// The setting under which the controller deletes and recreates it when an update is refused.
     pub fn forced(&self) -> Option<Span> {
-        match self.by.tool {
-            Tool::Flux => flux::switch(self.object, "force", "enabled")
-                .map(Entry::span)
-                .or_else(|| true_at(self.by.spec?.node, "spec.force")),
-            Tool::ArgoCd => argocd::resource_option(self.object, "Force=true")
-                .filter(|_| !self.is_server_side()),
-            Tool::FluxV1 | Tool::Unknown => None,
-        }
+        let by_argo_cd = argocd::resource_option(self.object, "Force=true")
+            .filter(|_| self.may_be(Tool::ArgoCd) && !self.is_server_side());
+        by_argo_cd
+            .or_else(|| self.flux_switch("force", "enabled"))
+            .or_else(|| true_at(self.by.spec?.node, "spec.force"))
+    }
+
+    /// The entries of Argo CD's `ignoreDifferences`, or of Flux's `spec.ignore`, that select it.
+    pub fn drift_filters(&self) -> impl Iterator<Item = &'static Node> {
+        let entries = |path| self.by.spec.map_or(&[][..], |spec| spec.node.items_at(path)).iter();
+        let id = self.object.id;
+        // A target with a pattern or a selector is taken to select nothing.
+        let is_targeted = move |entry: &&Node| {
+            entry.entries_at("target").iter().all(|wanted| match wanted.key {
+                "group" => wanted.value.text().unwrap_or("") == id.group,
+                "kind" => wanted.value.text() == Some(id.kind),
+                "name" => wanted.value.text() == Some(id.name),
+                "namespace" => wanted.value.text() == Some(id.namespace),
+                key => key == "version",
+            })
+        };
+        let ignored = entries("spec.ignoreDifferences");
+        let ignored = ignored.filter(|entry| argocd::ignored_by(entry)(self.object));
+        ignored.chain(entries("spec.ignore").filter(is_targeted))
+    }
+
+    /// The filter that leaves the field at a JSON pointer out of the controller's comparison.
+    pub fn ignores(&self, pointer: &str) -> Option<Span> {
+        let covers = |item: &&Node| {
+            let rest = item.text().and_then(|ignored| pointer.strip_prefix(ignored));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let pointers =
+            |entry: &Node| entry.items_at("jsonPointers").iter().chain(entry.items_at("paths"));
+        self.drift_filters().flat_map(pointers).find(covers).map(|item| item.span)
+    }
+
+    /// Whether an apply may send the live value of that field instead of git's.
+    pub fn may_keep_live(&self, pointer: &str) -> bool {
+        let is_opaque = |entry: &Node| {
+            entry.at("jqPathExpressions").or(entry.at("managedFieldsManagers")).is_some()
+        };
+        (self.by.tool == Tool::Flux || self.has_option("RespectIgnoreDifferences=true"))
+            && (self.ignores(pointer).is_some() || self.drift_filters().any(is_opaque))
     }
 
     /// The setting under which it is deleted once git no longer has it.
     pub fn pruned(&self) -> Option<Span> {
         let spec = self.by.spec.as_ref()?;
-        match self.by.tool {
-            Tool::Flux => true_at(spec.node, "spec.prune")
-                .filter(|_| flux::switch(self.object, "prune", "disabled").is_none()),
-            _ if argocd::is_set(spec) => {
-                let keeps = matches!(
-                    spec.node.text_at("spec.syncPolicy.applicationsSync"),
-                    "create-only" | "create-update"
-                );
-                (!keeps).then(|| spec.span())
-            }
-            _ => {
-                let is_kept = argocd::resource_option(self.object, "Prune=true").is_none()
-                    && ["Prune=false", "Prune=confirm"]
-                        .iter()
-                        .any(|option| self.sync_option(option).is_some());
-                true_at(spec.node, "spec.syncPolicy.automated.prune").filter(|_| {
-                    !is_kept && argocd::syncs_by_itself(spec) && !argocd::is_hook(self.object)
-                })
-            }
+        if self.by.tool == Tool::Flux {
+            let is_kept = self.flux_switch("prune", "disabled").is_some();
+            return true_at(spec.node, "spec.prune").filter(|_| !is_kept);
         }
+        if argocd::is_set(spec) {
+            let policy = spec.node.text_at("spec.syncPolicy.applicationsSync");
+            return (!matches!(policy, "create-only" | "create-update")).then(|| spec.span());
+        }
+        let is_kept = argocd::resource_option(self.object, "Prune=true").is_none()
+            && (self.has_option("Prune=false") || self.has_option("Prune=confirm"));
+        true_at(spec.node, "spec.syncPolicy.automated.prune")
+            .filter(|_| !is_kept && argocd::syncs_by_itself(spec) && !argocd::is_hook(self.object))
     }
 
     /// The setting under which it is deleted together with the object that declares its deployment.
     pub fn deleted_with_deployment(&self) -> Option<Span> {
         let spec = self.by.spec.as_ref()?;
-        match self.by.tool {
-            Tool::Flux
-                if flux::suspension(spec)
-                    .or(flux::switch(self.object, "prune", "disabled").map(Entry::span))
-                    .is_some() =>
-            {
-                None
-            }
-            Tool::Flux => match spec
-                .node
-                .entry_at("spec.deletionPolicy")
-                .map(|entry| (entry.value.text(), entry))
-            {
-                Some((Some("Orphan"), _)) => None,
-                Some((Some("Delete" | "WaitForTermination"), entry)) => Some(entry.span()),
+        if self.by.tool == Tool::Flux {
+            let setting = match spec.node.text_at("spec.deletionPolicy") {
+                "Orphan" => None,
+                "Delete" | "WaitForTermination" => {
+                    spec.node.entry_at("spec.deletionPolicy").map(Entry::span)
+                }
                 _ => true_at(spec.node, "spec.prune"),
-            },
-            _ if argocd::is_set(spec) => Some(spec.span()),
-            _ => {
-                let is_kept = self.object.id.kind == "CustomResourceDefinition"
-                    || ["Delete=false", "Delete=confirm"]
-                        .iter()
-                        .any(|option| self.sync_option(option).is_some())
-                    || self
-                        .object
-                        .annotation("helm.sh/resource-policy")
-                        .is_some_and(|entry| entry.value.text() == Some("keep"));
-                let mut finalizers = spec.node.items_at("metadata.finalizers").iter();
-                let finalizer = finalizers.find(|item| {
-                    item.text().is_some_and(|text| text.starts_with(argocd::FINALIZER))
-                });
-                finalizer.map(|item| item.span).filter(|_| !is_kept)
-            }
+            };
+            let is_kept =
+                flux::suspension(spec).or(self.flux_switch("prune", "disabled")).is_some();
+            return setting.filter(|_| !is_kept);
         }
+        if argocd::is_set(spec) {
+            return Some(spec.span());
+        }
+        let is_kept = self.object.id.kind == "CustomResourceDefinition"
+            || self.has_option("Delete=false")
+            || self.has_option("Delete=confirm")
+            || self.annotated(Tool::ArgoCd, "helm.sh/resource-policy", "keep").is_some();
+        let cascades =
+            |item: &&Node| item.text().is_some_and(|it| it.starts_with(argocd::FINALIZER));
+        let finalizer = spec.node.items_at("metadata.finalizers").iter().find(cascades);
+        finalizer.map(|item| item.span).filter(|_| !is_kept)
     }
 }
 

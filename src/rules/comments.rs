@@ -48,6 +48,15 @@ impl Comment {
         comments
     }
 
+    /// The comment that accepts what a change does to these objects.
+    pub fn accepting(rule: &str, objects: impl Iterator<Item = Id>) -> String {
+        // A name with a variable in it must stay one word, and match itself as a pattern.
+        let is_plain = |c: char| c.is_alphanumeric() || "/.-_:".contains(c);
+        let words: Vec<_> =
+            objects.map(|id| id.to_string().replace(|c| !is_plain(c), "?")).collect();
+        format!("# gitops-lint: accept {rule} {} -- why", words.join(" "))
+    }
+
     fn parse(span: Span, previous: Option<&Comment>) -> Comment {
         let body = span.text().split_once(':').map_or("", |(_, body)| body);
         let body = body.split_once(" --").map_or(body, |(before, _reason)| before);

@@ -1,13 +1,16 @@
 //! Turns hits into findings: one for each cause, in the rule's words.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 use super::checks::Hit;
+use super::comments::Comment;
 use super::engine::Test;
 use super::language::{FixSpec, Removal, fill, shell_word};
+use crate::deploy::Fleet;
 use crate::finding::{Edit, Finding, Fix, Place, Severity};
 use crate::kube::{Id, Secrets};
 use crate::text::Evidence;
@@ -15,8 +18,8 @@ use crate::text::Evidence;
 /// More would bury the finding. `Finding::objects` names them all.
 const MAX_RELATED: usize = 5;
 /// The facts that name things, and so are shown even at a Secret's value.
-const NEVER_SECRET: [&str; 7] =
-    ["key", "field", "object", "deployment", "manager", "patch", "reason"];
+const NEVER_SECRET: [&str; 9] =
+    ["key", "field", "object", "deployment", "manager", "other", "type", "patch", "reason"];
 const HIDDEN: &str = "(hidden)";
 
 /// A hit that the configuration lets stand.
@@ -79,7 +82,11 @@ pub(super) fn into_findings(mut hits: Vec<Counted>) -> Vec<Finding> {
 fn finding(hits: &[Counted], secrets: &mut Secrets) -> Finding {
     let Counted { test, hit, .. } = &hits[0];
     let (span, labels) = (hit.evidence.span, &test.variant.file.labels);
-    let mut value_of = |name: &str| placeholder(name, &hits[0], secrets);
+    let objects: BTreeSet<Id> = hits.iter().filter_map(Counted::object).collect();
+    let mut value_of = |name: &str| match name {
+        "accept" => Some(Comment::accepting(test.active.rule.id(), objects.iter().copied())),
+        _ => placeholder(name, &hits[0], secrets),
+    };
     let mut as_is = |text: &str| {
         fill(text, &mut |name| value_of(name).or(Some(format!("{{{name}}}")))).unwrap_or_default()
     };
@@ -102,7 +109,6 @@ fn finding(hits: &[Counted], secrets: &mut Secrets) -> Finding {
             related.push(Place { span: at, label: as_is(label) });
         }
     }
-    let objects: BTreeSet<Id> = hits.iter().filter_map(Counted::object).collect();
     let place =
         Place { span, label: labels.get("here").map(|label| as_is(label)).unwrap_or_default() };
     let message = as_is(test.case.message.as_deref().unwrap_or("").trim());
@@ -212,22 +218,40 @@ fn fix(
 }
 
 /// Drops each finding that the base commit had too, wherever its line or file has moved.
-pub fn keep_new(findings: &mut Vec<Finding>, mut old: Vec<Finding>) {
-    for (by_path, by_object) in [(true, true), (false, true), (true, false)] {
-        let key = |finding: &Finding| {
-            let span = finding.place.span;
-            let object = finding.objects.first().filter(|_| by_object).cloned();
-            (
-                finding.rule,
-                span.first_line().text().replace(['"', '\'', ' '], ""),
-                by_path.then(|| span.path()),
-                object,
-            )
-        };
+///
+/// Each old finding excuses one new one. The closest likenesses are used up first.
+pub fn keep_new(findings: &mut Vec<Finding>, mut old: Vec<Finding>, now: &Fleet) {
+    type Trait = fn(&Finding) -> String;
+    type Bond<'a> = &'a dyn Fn(&Finding, &Finding) -> bool;
+    let path: Trait = |it| it.place.span.path().to_owned();
+    let message: Trait = |it| it.message.clone();
+    let typed: Trait = |it| it.place.span.first_line().text().replace(['"', '\'', ' '], "");
+    let present = LazyCell::new(|| {
+        now.objects().map(|applied| applied.object.id.to_string()).collect::<FxHashSet<_>>()
+    });
+    let any: Bond = &|_, _| true;
+    let shares_object: Bond = &|old, new| {
+        old.objects.is_empty() || old.objects.iter().any(|object| new.objects.contains(object))
+    };
+    let was_renamed: Bond = &|old, _| old.objects.iter().any(|object| !present.contains(object));
+    let likenesses: [(&[Trait], Bond); 6] = [
+        (&[path, typed, message], any),
+        (&[typed, message], any),
+        (&[path, message], any),
+        (&[path, typed], shares_object),
+        (&[typed], shares_object),
+        (&[path, typed], was_renamed),
+    ];
+    for (traits, bond) in likenesses {
+        let key = |it: &Finding| (it.rule, traits.iter().map(|of| of(it)).collect::<Vec<_>>());
         let mut unmatched: FxHashMap<_, Vec<Finding>> = FxHashMap::default();
-        old.into_iter()
-            .for_each(|finding| unmatched.entry(key(&finding)).or_default().push(finding));
-        findings.retain(|finding| unmatched.get_mut(&key(finding)).and_then(Vec::pop).is_none());
+        for finding in old {
+            unmatched.entry(key(&finding)).or_default().push(finding);
+        }
+        findings.retain(|new| {
+            let Some(alike) = unmatched.get_mut(&key(new)) else { return true };
+            alike.iter().position(|old| bond(old, new)).map(|at| alike.swap_remove(at)).is_none()
+        });
         old = unmatched.into_values().flatten().collect();
     }
 }

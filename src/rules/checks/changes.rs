@@ -6,11 +6,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Hit, Scope};
-use crate::change::{Cause, Deletion, Difference, differences};
-use crate::deploy::{Applied, argocd};
-use crate::rules::language::{Condition, Globs, Path, Values};
-use crate::text::{Evidence, is_templated};
+use crate::change::{Cause, Deletion, Difference, differences, differences_at, quantity};
+use crate::deploy::Applied;
+use crate::rules::World;
+use crate::rules::language::{Condition, Globs, Values};
+use crate::text::{Evidence, arena};
 use crate::yaml::{Entry, Node};
+
+/// How many lost objects a message names.
+const MAX_NAMED: usize = 4;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,31 +26,42 @@ pub struct Deleted {
 
 impl Deleted {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
-        let hit = |deletion: Deletion<'a>| {
-            let lost: Vec<_> = deletion
-                .lost
-                .iter()
-                .filter(|(applied, _)| self.kinds.matches(applied.object.id.kind))
-                .collect();
-            let (_, setting) = lost.first()?;
+        let Some(change) = scope.world.change else { return Vec::new() };
+        let hit = |Deletion { span, pruned, successor, lost, .. }: Deletion<'a>| {
             let mut names: Vec<_> =
-                lost.iter().take(4).map(|(applied, _)| applied.object.id.to_string()).collect();
-            names.extend((lost.len() > 4).then(|| format!("{} more", lost.len() - 4)));
-            let evidence =
-                Evidence::at(deletion.ignored_at.unwrap_or(deletion.pruned.object.span()))
-                    .with("lost", names.join(", "));
-            let evidence = evidence
-                .with_some("successor", deletion.successor.map(|now| now.by.name()))
-                .see("setting", *setting);
-            Some(Hit::on(
-                deletion.pruned,
-                lost.iter().fold(evidence, |evidence, (applied, _)| {
-                    evidence.see("lost", applied.object.span())
-                }),
-            ))
+                lost.iter().take(MAX_NAMED).map(|(it, _)| it.object.id.to_string()).collect();
+            names.extend(
+                (lost.len() > MAX_NAMED).then(|| format!("{} more", lost.len() - MAX_NAMED)),
+            );
+            let file = pruned.object.span().path();
+            let listing = pruned.by.inputs.iter().find(|input| input.file.path == file);
+            let mut evidence = Evidence::at(span)
+                .with("lost", names.join(", "))
+                .with_some("successor", successor.map(|now| now.object.id))
+                .with_some("other", successor.map(|now| now.by.name()))
+                .see("setting", lost.first().map(|(_, setting)| *setting))
+                .see("listed", listing.and_then(|it| it.listed_at).filter(|at| at.source.earlier));
+            evidence.related.extend(lost.iter().map(|(it, _)| ("lost", it.object.span())));
+            Hit::on(pruned, evidence)
         };
-        let deletions = scope.world.change.into_iter().flat_map(|change| change.deletions());
-        deletions.filter(|deletion| deletion.cause == self.cause).filter_map(hit).collect()
+        let deletions = change.deletions(|object| self.kinds.matches(object.id.kind));
+        deletions.into_iter().filter(|deletion| deletion.cause == self.cause).map(hit).collect()
+    }
+}
+
+/// By key, what the server fills in; `*` for any value.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub(super) struct Defaults(BTreeMap<String, Values>);
+
+impl Defaults {
+    /// Whether the server would hold this anyway: nothing, or nothing but defaults.
+    pub fn cover(&self, entry: &Entry) -> bool {
+        let is_listed = |values: &Values| {
+            values.has("*") || entry.value.text().is_some_and(|text| values.has(text))
+        };
+        entry.value.is_empty()
+            || self.0.get(entry.key).is_some_and(is_listed)
+            || entry.value.is_map() && entry.value.entries().iter().all(|inner| self.cover(inner))
     }
 }
 
@@ -59,116 +74,177 @@ pub struct Changed {
     before: Option<Condition>,
     /// Holds for the object after it.
     after: Option<Condition>,
-    /// By key, what the server fills in. Writing one out, or leaving it out, changes nothing.
+    /// Writing one of these out, or leaving it out, changes nothing.
     #[serde(default)]
-    defaults: BTreeMap<String, Values>,
+    defaults: Defaults,
+    /// Only a change of an amount in this way counts.
+    resize: Option<Resize>,
     /// Whether the controller deletes and recreates the object when an update is refused.
     #[serde(default)]
     forced: bool,
 }
 
-/// Whether the server would hold this anyway: nothing, or nothing but defaults.
-pub(super) fn is_default(entry: &Entry, defaults: &BTreeMap<String, Values>) -> bool {
-    let is_listed =
-        |text| defaults.get(entry.key).is_some_and(|values| values.has(text) || values.has("*"));
-    entry.value.is_empty()
-        || is_listed(entry.value.text().unwrap_or("*"))
-        || entry.value.is_map()
-            && entry.value.entries().iter().all(|inner| is_default(inner, defaults))
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Resize {
+    Down,
+    /// Up, for a claim whose StorageClass is in git and does not allow expansion.
+    UpInFixedClass,
 }
 
 impl Changed {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
-        let mut hits = Vec::new();
-        for (before, after) in scope.edits() {
-            let holds = |condition: &Option<Condition>, applied: Applied| {
-                condition
-                    .as_ref()
-                    .is_none_or(|it| it.holds(scope.world, applied.into(), &applied.object.node))
-            };
-            // An object that was never updated may be anything in the cluster.
-            let is_judged = before.is_updated()
-                && after.is_updated()
-                && after.forced().is_some() == self.forced;
-            if !is_judged
-                || !holds(&self.before, before)
-                || !holds(&self.after, after)
-                || keeps_live_fields(after)
+        let world = scope.world;
+        let hit = |(before, after): (Applied<'a>, Applied<'a>)| {
+            // A force that this change takes away is still on the live object.
+            let force = after.forced().or(before.forced());
+            if force.is_some() != self.forced
+                || !is_updated_in_place(world, before, after)
+                || !holds(self.before.as_ref(), world, before)
+                || !holds(self.after.as_ref(), world, after)
             {
-                continue;
+                return None;
             }
-            let found = self
-                .fields
-                .iter()
-                .find_map(|field| Some((field, self.difference(field, before, after)?)));
-            hits.extend(found.map(|(field, difference)| {
-                let evidence =
-                    Evidence::at(difference.span).with("field", field).see("force", after.forced());
-                Hit::on(
-                    after,
-                    evidence
-                        .see("before", difference.before.map(|entry| entry.span().first_line())),
-                )
-            }));
-        }
-        hits
+            self.fields.iter().find_map(|field| {
+                let all = differences_at(before.object, after.object, arena::text(field));
+                let found = all.iter().find(|it| self.reaches_server(world, before, after, it))?;
+                let evidence = Evidence::at(found.span).with("field", field).see("force", force);
+                let was = found.before.map(|entry| entry.span().first_line());
+                Some(Hit::on(after, evidence.see("before", was)))
+            })
+        };
+        scope.edits().filter_map(hit).collect()
     }
 
-    fn difference(&self, field: &str, before: Applied, after: Applied) -> Option<Difference> {
-        let only_field = |applied: Applied| {
-            Node::map(
-                applied.object.node.entry_at(field).copied().as_slice(),
-                applied.object.span(),
-            )
+    /// Whether the server is surely asked for another value than it has.
+    fn reaches_server(
+        &self,
+        world: &World,
+        before: Applied,
+        after: Applied,
+        field: &Difference,
+    ) -> bool {
+        let is_set = |entry: &Entry| !entry.value.is_empty();
+        let differs = match (field.before.filter(is_set), field.after.filter(is_set)) {
+            (Some(old), Some(new)) => {
+                !may_be_same(&old.value, &new.value) && self.is_resized(world, after, [old, new])
+            }
+            (Some(only), None) | (None, Some(only)) => {
+                let nothing = Node::string("", only.key_span);
+                self.resize.is_none()
+                    && !self.defaults.cover(&only)
+                    && !may_be_same(&only.value, &nothing)
+            }
+            (None, None) => false,
         };
-        let is_real = |difference: &Difference| {
-            let sides = || difference.before.iter().chain(&difference.after);
-            let is_rehashed = || {
-                sides().all(|entry| entry.value.text().is_some_and(|text| text.starts_with("ENC[")))
-            };
-            !sides().all(|entry| is_default(entry, &self.defaults))
-                && !is_rehashed()
-                && !sides().any(|entry| entry.value.text().is_some_and(is_templated))
+        let live = world.change.and_then(|change| change.live(before));
+        let live = live.and_then(|live| field.path.find_in(&live.node));
+        let is_live = live.zip(field.after).is_some_and(|(live, new)| live.same_data(&new.value));
+        differs && !is_live && !after.may_keep_live(&field.path.pointer())
+    }
+
+    fn is_resized(&self, world: &World, claim: Applied, amounts: [Entry; 2]) -> bool {
+        let [old, new] = amounts.map(|entry| entry.value.text().and_then(quantity));
+        let is_fixed = |class: &Applied| {
+            (class.by.cluster, class.by.destination) == (claim.by.cluster, claim.by.destination)
+                && class.object.id.name == claim.object.node.text_at("spec.storageClassName")
+                && class
+                    .object
+                    .node
+                    .at("allowVolumeExpansion")
+                    .is_none_or(|it| it.boolean() == Some(false))
         };
-        differences(&only_field(before), &only_field(after), after.object.span())
-            .into_iter()
-            .find(is_real)
+        match (self.resize, old.zip(new)) {
+            (None, _) => true,
+            (Some(_), None) => false,
+            (Some(Resize::Down), Some((old, new))) => new < old,
+            (Some(Resize::UpInFixedClass), Some((old, new))) => {
+                new > old && world.of_kind("storage.k8s.io", "StorageClass").iter().any(is_fixed)
+            }
+        }
     }
 }
 
-/// Argo CD can be told to keep some live values on every sync; which, only its own filters know.
-fn keeps_live_fields(applied: Applied) -> bool {
-    applied.by.spec.is_some_and(|spec| {
-        argocd::application_option(&spec, "RespectIgnoreDifferences=true").is_some()
-            && spec
-                .node
-                .items_at("spec.ignoreDifferences")
-                .iter()
-                .any(|entry| argocd::ignored_by(entry)(applied.object))
+/// Whether the cluster had the earlier version, and is now sent the later one.
+///
+/// Beside a controller, a file that none reaches is likely applied nowhere. In a repository with no
+/// controller at all, something outside it applies the files.
+pub(super) fn is_updated_in_place(world: &World, before: Applied, after: Applied) -> bool {
+    [before, after].iter().all(|applied| {
+        let fleet = world.fleet_of(applied.by);
+        let has_no_controller = || fleet.deployments.iter().all(|it| it.spec.is_none());
+        !fleet.cluster_of(applied.by).dormant
+            && (applied.is_updated() || applied.follows_git() && has_no_controller())
     })
+}
+
+/// Whether two texts may come out the same once variables are filled in and secrets decrypted.
+fn may_be_same(a: &Node, b: &Node) -> bool {
+    let ends = |text: &'static str| match ["${", "{{"].iter().filter_map(|it| text.find(it)).min() {
+        _ if text.starts_with("ENC[") => Some(("", "")),
+        start => Some((&text[..start?], text.rsplit('}').next()?)),
+    };
+    let fits = |open: &'static str, other: &'static str| {
+        let Some((head, tail)) = ends(open) else { return false };
+        let (other_head, other_tail) = ends(other).unwrap_or((other, other));
+        let is_open_too = ends(other).is_some();
+        (other_head.starts_with(head) || is_open_too && head.starts_with(other_head))
+            && (other_tail.ends_with(tail) || is_open_too && tail.ends_with(other_tail))
+    };
+    let [a, b] = [a, b].map(|node| node.text().unwrap_or(""));
+    fits(a, b) || fits(b, a)
+}
+
+fn holds(condition: Option<&Condition>, world: &World, applied: Applied) -> bool {
+    condition.is_none_or(|it| it.holds(world, applied.into(), &applied.object.node))
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EditHeld {
-    /// Holds for the object both before and after. Without it, a paused deployment is the hold.
-    by: Option<Condition>,
+    by: Hold,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum Hold {
+    Deployment(DeploymentHold),
+    /// Holds for the object after the change.
+    Object(Box<Condition>),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum DeploymentHold {
+    /// The deployment is paused, and was before.
+    Pause,
+    /// The deployment leaves the field out of its comparison.
+    DriftFilter,
 }
 
 impl EditHeld {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
-        let hold = |applied: Applied| match &self.by {
-            Some(condition) => condition
-                .places(scope.world, applied.into(), &applied.object.node)
-                .first()
-                .map(|place| place.span),
-            None => applied.by.pause(),
-        };
         let hit = |(before, after): (Applied<'a>, Applied<'a>)| {
-            let hold = hold(before).and(hold(after))?;
-            let edit = differences(&before.object.node, &after.object.node, after.object.span())
-                .into_iter()
-                .next()?;
+            let edits = || differences(before.object, after.object).into_iter();
+            let (edit, hold) = match &self.by {
+                Hold::Deployment(DeploymentHold::Pause) => {
+                    let pause = before.by.pause().and(after.by.pause())?;
+                    (edits().next()?, pause)
+                }
+                Hold::Deployment(DeploymentHold::DriftFilter) => {
+                    after.drift_filters().next()?;
+                    edits()
+                        .find_map(|edit| after.ignores(&edit.path.pointer()).map(|it| (edit, it)))?
+                }
+                Hold::Object(condition) => {
+                    let hold = condition
+                        .places(scope.world, after.into(), &after.object.node)
+                        .first()?
+                        .span;
+                    // Setting the hold is no edit that it holds back.
+                    (edits().find(|edit| edit.span != hold)?, hold)
+                }
+            };
             Some(Hit::on(after, Evidence::at(edit.span).with("field", edit.path).see("hold", hold)))
         };
         scope.edits().filter_map(hit).collect()
@@ -181,31 +257,19 @@ pub struct NoLonger {
     holds: Condition,
     /// Holds for the object after the change.
     after: Option<Condition>,
-    /// Where in the object the finding stands; else at its `kind`.
-    at: Option<Path>,
 }
 
 impl NoLonger {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
+        let world = scope.world;
         let mut hits = Vec::new();
-        for (before, after) in scope.edits() {
-            let holds_now = |condition: &Condition| {
-                condition.holds(scope.world, after.into(), &after.object.node)
-            };
-            if holds_now(&self.holds) || !self.after.as_ref().is_none_or(holds_now) {
+        for (before, after) in scope.edits().filter(|(_, after)| after.follows_git()) {
+            if holds(Some(&self.holds), world, after) || !holds(self.after.as_ref(), world, after) {
                 continue;
             }
-            let span = self
-                .at
-                .iter()
-                .flat_map(|path| path.find(&after.object.node))
-                .next()
-                .map_or(after.object.span(), |at| at.span());
-            for place in self.holds.places(scope.world, before.into(), &before.object.node) {
-                hits.push(Hit::on(
-                    after,
-                    Evidence { span, facts: place.facts, related: vec![("before", place.span)] },
-                ));
+            for place in self.holds.places(world, before.into(), &before.object.node) {
+                let evidence = Evidence { facts: place.facts, ..Evidence::at(after.object.span()) };
+                hits.push(Hit::on(after, evidence.see("before", place.span)));
             }
         }
         hits

@@ -58,7 +58,7 @@ pub enum Check {
     CanaryCopy(flagger::CanaryCopy),
     /// A Canary's target has no selector label that Flagger can use. Facts: `labels`. Related: `canary`.
     CanarySelector(flagger::CanarySelector),
-    /// The change has objects deleted. Facts: `lost`, perhaps `successor`. Related: `setting`, `lost`.
+    /// The change has objects deleted. Facts: `lost`, perhaps `successor` and `other`. Related: `setting`, `listed`, `lost`.
     Deleted(changes::Deleted),
     /// The change alters a field of an object that is updated in place. Facts: `field`. Related: `before`, `force`.
     Changed(changes::Changed),
@@ -66,11 +66,11 @@ pub enum Check {
     EditHeld(changes::EditHeld),
     /// A condition held before the change and no longer does. Facts: `key`, `value`. Related: `before`.
     NoLonger(changes::NoLonger),
-    /// The change removes a field, and git shows why that may not take. Facts: `field`, `patch`. Related: `before`, `evidence`.
+    /// The change removes a field, and git shows why that may not take. Facts: `field`, `type`, `patch`. Related: `before`, `evidence`.
     Removed(removals::Removed),
     /// A condition holds for the live object and not in git. Facts: `key`, `value`.
     LiveOnly(live::LiveOnly),
-    /// Another manager holds a field of the live object that git lacks. Facts: `field`, `manager`, `patch`.
+    /// Another manager holds a field of the live object that git lacks. Facts: `field`, `manager`, `type`, `patch`.
     LiveField(live::LiveField),
     /// A `gitops-lint:` comment does nothing. Facts: `named`, perhaps `suggestion` and `date`.
     Comment(comments::CommentProblem),

@@ -3,9 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::changes::is_updated_in_place;
 use super::{Hit, Scope};
-use crate::change::{Difference, FieldPath, Step, differences};
-use crate::deploy::{Applied, argocd};
+use crate::change::{Difference, FieldPath, as_stored, differences};
+use crate::deploy::Applied;
+use crate::kube::Id;
+use crate::rules::World;
 use crate::rules::language::Globs;
 use crate::text::{Evidence, Span};
 
@@ -26,110 +29,131 @@ enum Sign {
     None,
     /// Another deployment still applies the field. Fact: `other`.
     SecondDeployment,
-    /// Another tool applied the object until now. Fact: `other`.
+    /// Another tool applied the field until now. Fact: `other`.
     OtherTool,
-    /// The Application names other managers of this object.
+    /// The Application names other managers of this object. Fact: `other`.
     NamedManagers,
-    /// The change does nothing but write empty values for fields that git never had.
+    /// The change writes an empty value for a field that git did not have, and adds or drops no other.
     EmptyValue,
-    /// The change sets a value to null instead of deleting its line.
+    /// The change writes null for a value.
     NullValue,
     /// A key left `stringData`, and is not in `data`.
     StringData,
 }
 
+/// Where git shows that a field will stay, and whose doing that is.
+type Proof = (Option<Span>, Option<String>);
+
 impl Removed {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
+        let world = scope.world;
         let mut hits = Vec::new();
-        for (before, after) in scope.edits().filter(|(_, after)| after.is_updated()) {
-            let all = differences(&before.object.node, &after.object.node, after.object.span());
-            let adds_only_blanks = all.iter().all(|field| {
-                field.before.is_none() && field.after.is_some_and(|entry| entry.value.is_empty())
-            });
-            let is_meant_to_go = |field: &&Difference| match (self.evidence, field.after) {
-                (Sign::EmptyValue, _) => adds_only_blanks,
-                (Sign::NullValue, now) => {
-                    field.before.is_some() && now.is_some_and(|entry| entry.value.is_null())
-                }
-                // A list that has no keys is replaced whole, by whoever applies it last.
-                (_, None) => !field.path.0.iter().any(|step| matches!(step, Step::Item(_, None))),
-                (_, Some(now)) => field.before.is_some() && now.value.is_null(),
-            };
-            for field in all.iter().filter(is_meant_to_go) {
+        for (before, after) in scope.edits() {
+            if after.is_replaced() || !is_updated_in_place(world, before, after) {
+                continue;
+            }
+            let all = differences(&as_stored(before.object), &as_stored(after.object));
+            for field in self.meant_to_go(&all) {
                 let name = field.path.to_string();
-                let is_wanted = self.fields.as_ref().is_none_or(|globs| globs.matches(&name))
-                    && !self.except.matches(&name);
-                let Some((sign, other)) =
-                    self.sign(scope, before, after, &field.path).filter(|_| is_wanted)
-                else {
+                if self.except.matches(&name)
+                    || self.fields.as_ref().is_some_and(|it| !it.matches(&name))
+                {
+                    continue;
+                }
+                let Some((proof, other)) = self.proof(world, before, after, &field.path) else {
                     continue;
                 };
-                let evidence = Evidence::at(field.span)
-                    .with("field", name)
-                    .with("patch", self.live_path(&field.path).removal());
-                let evidence = evidence
+                let evidence = about_field(field.span, &field.path, after.object.id)
                     .with_some("other", other)
                     .see("before", field.before.map(|entry| entry.key_span.first_line()));
-                hits.push(Hit::on(after, evidence.see("evidence", sign)));
+                hits.push(Hit::on(after, evidence.see("evidence", proof)));
             }
         }
         hits
     }
 
-    /// Where git shows that the field will stay, and whose doing that is.
-    fn sign(
+    fn meant_to_go<'d>(&self, all: &'d [Difference]) -> impl Iterator<Item = &'d Difference> {
+        let is_new_blank = |field: &Difference| {
+            field.before.is_none() && field.after.is_some_and(|entry| entry.value.is_empty())
+        };
+        // Among other new fields, as in an upgrade of generated manifests, a blank means nothing.
+        let adds_only_blanks =
+            all.iter().all(|it| is_new_blank(it) || it.before.and(it.after).is_some());
+        let sign = self.evidence;
+        all.iter().filter(|field| !field.path.is_in_atomic_list()).filter(move |field| {
+            let was_set = field.before.is_some_and(|entry| !entry.value.is_empty());
+            let null = field.after.map(|entry| entry.value).filter(|value| value.is_null());
+            match sign {
+                Sign::EmptyValue => adds_only_blanks && is_new_blank(field),
+                // A new key with nothing after it is meant as an empty string.
+                Sign::NullValue => {
+                    null.is_some_and(|it| was_set || matches!(it.span.text(), "null" | "~"))
+                }
+                _ => was_set && (field.after.is_none() || null.is_some()),
+            }
+        })
+    }
+
+    fn proof(
         &self,
-        scope: &Scope,
+        world: &World,
         before: Applied,
         after: Applied,
         path: &FieldPath,
-    ) -> Option<(Option<Span>, Option<String>)> {
+    ) -> Option<Proof> {
+        let id = after.object.id;
+        let applies_it = |other: Applied| {
+            let value = path.find_in(&as_stored(other.object).node)?;
+            Some((Some(value.span.first_line()), Some(other.by.name())))
+                .filter(|_| other.is_updated())
+        };
+        let is_twin = |other: &Applied, own: Applied| {
+            (other.object.id, other.by.cluster, other.by.destination)
+                == (id, own.by.cluster, own.by.destination)
+        };
         match self.evidence {
             Sign::None | Sign::EmptyValue | Sign::NullValue => Some((None, None)),
             Sign::SecondDeployment => {
-                let mut twins =
-                    scope.world.of_kind(after.object.id.group, after.object.id.kind).iter().filter(
-                        |other| {
-                            (other.by.cluster, other.by.destination, other.object.id)
-                                == (after.by.cluster, after.by.destination, after.object.id)
-                                && other.is_updated()
-                        },
-                    );
-                twins.find_map(|other| {
-                    Some((
-                        Some(path.find_in(&other.object.node)?.span.first_line()),
-                        Some(other.by.name()),
-                    ))
-                })
+                let twins = world.of_kind(id.group, id.kind).iter().copied();
+                twins.filter(|other| is_twin(other, after)).find_map(applies_it)
             }
-            Sign::OtherTool => (before.by.tool != after.by.tool && before.by.spec.is_some())
-                .then(|| (None, Some(before.by.name()))),
+            Sign::OtherTool => {
+                let left =
+                    world.change?.deltas.iter().filter(|it| it.after.is_none() || it.has_moved);
+                let twins =
+                    left.filter_map(|delta| delta.before).filter(|other| is_twin(other, before));
+                let is_foreign =
+                    |other: &Applied| other.by.spec.is_some() && other.by.tool != after.by.tool;
+                twins
+                    .chain([before])
+                    .filter(is_foreign)
+                    .filter(|_| after.is_updated())
+                    .find_map(applies_it)
+            }
             Sign::NamedManagers => {
-                let entries = after
-                    .by
-                    .spec?
-                    .node
-                    .items_at("spec.ignoreDifferences")
-                    .iter()
-                    .filter(|entry| argocd::ignored_by(entry)(after.object));
-                let manager = entries
-                    .flat_map(|entry| entry.items_at("managedFieldsManagers"))
-                    .find(|name| name.text() != Some("argocd-controller"))?;
+                let mut managers =
+                    after.drift_filters().flat_map(|it| it.items_at("managedFieldsManagers"));
+                let manager = managers.find(|name| name.text() != Some("argocd-controller"))?;
                 Some((Some(manager.span), manager.text().map(String::from)))
             }
-            Sign::StringData => {
-                let is_dropped = path.0.first() == Some(&Step::Key("stringData"))
-                    && self.live_path(path).find_in(&after.object.node).is_none();
-                is_dropped.then_some((None, None))
-            }
+            Sign::StringData => match path.keys().collect::<Vec<_>>()[..] {
+                // Dropping `data` itself drops every key in it.
+                _ if before.object.node.at("data").is_some()
+                    && after.object.node.at("data").is_none() =>
+                {
+                    None
+                }
+                ["data", key] => {
+                    before.object.node.at("stringData")?.get(key).map(|_| (None, None))
+                }
+                _ => None,
+            },
         }
     }
+}
 
-    /// The server keeps what is written as `stringData` under `data`.
-    fn live_path(&self, path: &FieldPath) -> FieldPath {
-        let rename = |(at, step): (usize, &Step)| {
-            if at == 0 && *step == Step::Key("stringData") { Step::Key("data") } else { *step }
-        };
-        FieldPath(path.0.iter().enumerate().map(rename).collect())
-    }
+/// With the facts `field`, and `type` and `patch` for the `kubectl patch` that removes it.
+pub(super) fn about_field(span: Span, path: &FieldPath, id: Id) -> Evidence {
+    let (patch_type, patch) = path.removal(id);
+    Evidence::at(span).with("field", path).with("type", patch_type).with("patch", patch)
 }
