@@ -1,6 +1,6 @@
 id: kustomize-target-unmatched
 severity: warning
-summary: A patch target, or an `images` or `replicas` entry, hits nothing in any build that uses it.
+summary: A patch target or an `images` entry hits nothing in any build that uses it.
 help: |
   The nearest is {nearest}, which differs in its {part}.
   Did you mean `{suggestion}`?
@@ -15,8 +15,6 @@ cases:
     message: "no object matches {wanted} at present, so this patch changes nothing"
   - check: {name: missed-aim, kind: image}
     message: "no container uses the image {wanted}, so this entry changes nothing"
-  - check: {name: missed-aim, kind: replicas}
-    message: "no workload is named {wanted}, so this entry changes nothing"
 why: |
   kustomize says nothing when a target selects no object. The commit is deployed, and the cluster stays as it
   was. Builds with an unseen part, such as a remote base, are not judged. A target without a name, in a

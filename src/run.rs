@@ -28,13 +28,9 @@ impl Run<'_> {
         let Run { snapshot, setup, .. } = *self;
         let builder = keep(Builder::new(snapshot));
         let fleet = keep(Fleet::new(snapshot, builder, &setup.hints));
-        let earlier = self.base.map(|base| match snapshot.changed_from(base) {
-            changed if changed.is_empty() => fleet,
-            changed => keep(Fleet::new(
-                base,
-                keep(Builder::sharing(base, builder, &changed)),
-                &setup.hints,
-            )),
+        let earlier = self.base.map(|base| match snapshot.changed_from(base).is_empty() {
+            true => fleet,
+            false => keep(Fleet::new(base, keep(Builder::sharing(base, builder)), &setup.hints)),
         });
         let change = earlier.map(|earlier| keep(Change::between(earlier, fleet, self.live)));
         let twins = self.live.map(|live| live.twins(fleet)).transpose()?;

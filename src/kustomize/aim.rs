@@ -17,7 +17,6 @@ impl Aim {
         let (wanted, near) = match self.kind {
             AimKind::PatchTarget => (describe(&self.entry), near_target(&self.entry, objects)),
             AimKind::Image => (self.name().into(), near_image(self.name(), objects)),
-            AimKind::Replicas => (self.name().into(), None),
         };
         let decisive = self.entry.entry(near.as_ref().map_or("name", |near| near.part));
         let span = decisive.map_or(self.entry.span.first_line(), Entry::span);

@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::graph::{Edge, Graph};
+use super::hash::Suffixes;
 use super::layer::{Layer, Probe, Run};
 use super::load::{Spec, listed_folders};
 use super::{Build, FILE_NAMES, Fault, FaultKind, finish};
@@ -20,6 +21,7 @@ pub struct Builder<'a> {
     graph: OnceLock<Graph>,
     edited: Mutex<FxHashMap<(&'static str, Fingerprint), Built>>,
     inline: Mutex<FxHashMap<(Span, &'static str), &'static Parsed>>,
+    pub(super) suffixes: Suffixes,
     /// Whether each layer of `other`, by address, holds here.
     verdicts: Mutex<FxHashMap<usize, bool>>,
 }
@@ -50,18 +52,12 @@ impl<'a> Builder<'a> {
                 folders.entry(file.folder()).or_default().files[at] = Some(real);
             }
         }
-        let (graph, edited, inline, verdicts) = Default::default();
-        Builder { snapshot, other: None, folders, graph, edited, inline, verdicts }
+        let (graph, edited, inline, suffixes, verdicts) = Default::default();
+        Builder { snapshot, other: None, folders, graph, edited, inline, suffixes, verdicts }
     }
 
-    /// A builder that takes from `other` whatever the `changed` paths (sorted) cannot affect.
-    ///
-    /// Each layer records what it asked of its snapshot, which says so more exactly than the paths.
-    pub fn sharing(
-        snapshot: &'a Snapshot,
-        other: &'a Builder<'a>,
-        _changed: &[&'static str],
-    ) -> Builder<'a> {
+    /// A builder that takes from `other` each build whose lookups give the same answers here.
+    pub fn sharing(snapshot: &'a Snapshot, other: &'a Builder<'a>) -> Builder<'a> {
         Builder { other: Some(other), ..Builder::new(snapshot) }
     }
 
@@ -213,7 +209,7 @@ fn are_same(a: [Option<&File>; 3], b: [Option<&File>; 3]) -> bool {
     a.map(|file| file.map(std::ptr::from_ref)) == b.map(|file| file.map(std::ptr::from_ref))
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

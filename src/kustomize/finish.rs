@@ -64,10 +64,11 @@ fn empty() -> Build {
 
 impl Run<'_> {
     pub fn add_hashes(&mut self) {
+        let suffixes = &self.builder.suffixes;
         self.edit_all(|resource, _| {
             let name = resource.node.entry_at("metadata.name").filter(|_| resource.needs_hash);
             let Some(name) = name else { return Ok(*resource) };
-            let hashed = [resource.id.name, "-", &super::hash::suffix(&resource.node)].concat();
+            let hashed = [resource.id.name, "-", suffixes.of(&resource.node)].concat();
             let name = Entry { value: string(&hashed, name.value.span), ..*name };
             Ok(resource.remembered().with_node(resource.node.with_below(&["metadata"], name)))
         });

@@ -1,12 +1,44 @@
 //! The suffix of a generated name: a digest of the object's data as Go writes it in JSON.
 
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
+use super::builder::lock;
 use super::edit::written;
 use super::render::write_json;
+use crate::text::arena;
 use crate::yaml::{Entry, Node};
 
-pub fn suffix(object: &Node) -> String {
+/// The suffixes worked out so far. Overlays share a base's generated data, and so its suffix.
+#[derive(Default)]
+pub struct Suffixes(Mutex<FxHashMap<[Identity; 5], &'static str>>);
+
+/// A scalar's text, or the address and size of a map's entries, which never change.
+type Identity = (&'static str, usize, usize);
+
+impl Suffixes {
+    pub fn of(&self, object: &Node) -> &'static str {
+        let identity = |node: &Node| {
+            (
+                written(node),
+                node.entries().as_ptr().addr(),
+                node.entries().len() + usize::from(node.is_map()),
+            )
+        };
+        let key = ["kind", "data", "type", "stringData", "binaryData"]
+            .map(|key| object.get(key).map(identity).unwrap_or_default());
+        let known = lock(&self.0).get(&key).copied();
+        known.unwrap_or_else(|| {
+            let suffix = arena::text(&suffix(object));
+            lock(&self.0).insert(key, suffix);
+            suffix
+        })
+    }
+}
+
+fn suffix(object: &Node) -> String {
     let text = |text| Node::string(text, object.span);
     let field = |key| {
         let value =

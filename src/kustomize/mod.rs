@@ -54,7 +54,7 @@ pub struct Build {
     pub faults: Vec<Fault>,
     /// What cannot be built offline, bases included.
     pub unseen: Vec<Unseen>,
-    /// Every patch target, `images` and `replicas` entry that was tried, bases included.
+    /// Every patch target and `images` entry that was tried, bases included.
     pub aims: Vec<Aim>,
     /// Every file that was read, once each, bases and the top kustomization included.
     pub inputs: Vec<Input>,
@@ -164,7 +164,7 @@ pub struct Unseen {
 #[derive(Clone)]
 pub struct Aim {
     pub kind: AimKind,
-    /// The patch's `target`, or the `images` or `replicas` item.
+    /// The patch's `target`, or the `images` item.
     pub entry: Node,
     /// `None` when it hit something, or might have hit something unseen or lost to a fault.
     pub missed: Option<std::sync::Arc<[Object]>>,
@@ -177,6 +177,4 @@ pub struct Aim {
 pub enum AimKind {
     PatchTarget,
     Image,
-    /// Never missed: kustomize fails on it, so a miss is a [`Fault`].
-    Replicas,
 }

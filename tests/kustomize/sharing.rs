@@ -9,7 +9,7 @@ fn is_shared_after(kustomization: &str, path: &str, text: Option<&str>) -> bool 
     let then =
         Snapshot::new(kept.chain(text.map(|text| File::holding(path, Ok(text.into())))).collect());
     let builder = Builder::new(&now);
-    let shared = Builder::sharing(&then, &builder, &then.changed_from(&now)).build("app");
+    let shared = Builder::sharing(&then, &builder).build("app");
     let alone = Builder::new(&then).build("app");
     assert_eq!(
         (kustomize::render(shared), faults(shared)),

@@ -191,8 +191,7 @@ impl Run<'_> {
                 Ok(resource.with_node(node))
             });
         }
-        // Unlike the other aims, this one fails the build when it misses, so a miss is a fault only.
-        self.aim(AimKind::Replicas, entry, false);
+        // Unlike a patch target or an image, this fails the build when it hits nothing.
         if found.is_empty() && self.sees_all() {
             let objects =
                 if self.may_suggest() { self.resources.objects() } else { Default::default() };
