@@ -26,6 +26,13 @@ check:
      reclaimPolicy: Delete, volumeBindingMode: Immediate, persistentVolumeReclaimPolicy: Retain,
      preemptionPolicy: PreemptLowerPriority, strategy: None, listKind: "*", singular: "*", matchPolicy: Equivalent,
      failurePolicy: Fail, reinvocationPolicy: Never}
+  derived:
+    - "*.httpGet.path"
+    - "{Job,ReplicationController}.metadata.labels.*"
+    - "Pod.*.{hostPort,resources.requests*}"
+    - Service.spec.sessionAffinityConfig*
+    - "HorizontalPodAutoscaler.spec.{metrics,behavior.*}"
+    - "*WebhookConfiguration.*.{timeoutSeconds,service.port}"
 message: "git has no `{field}`, yet the live {object} keeps it: `{manager}` holds it, and {deployment} will not take it over"
 help: |
   Add it to git, or remove it from the cluster. A null in the manifest often does not:

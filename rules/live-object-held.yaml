@@ -5,6 +5,8 @@ message: "the live {object} has `{key}: {value}`, so it does not follow git, and
 help: |
   Clear it:
     kubectl annotate {resource} {key|shell}-
+  If it is meant to stay that way, put this above the line:
+    # gitops-lint: allow {rule} -- why
 cases:
   - match: {appliedBy: [flux, unknown]}
     check:
@@ -23,6 +25,8 @@ cases:
     help: |
       Clear it:
         kubectl label {resource} {key|shell}-
+      If it is meant to stay that way, put this above the line:
+        # gitops-lint: allow {rule} -- why
   - match: {appliedBy: [flux-v1, unknown], except: {appliedBy: [unknown], repositoryHasGroup: "*.toolkit.fluxcd.io"}}
     check: {name: live-only, holds: {path: 'metadata.annotations.{"fluxcd.io/ignore", "flux.weave.works/ignore"}', equals: "true"}}
   - match: {group: argoproj.io, kind: Application}
@@ -37,12 +41,16 @@ cases:
     help: |
       Resume it:
         kubectl patch {resource} --type=merge -p '{"spec":{"{key}":null}}'
+      If it is meant to stay that way, put this above the line:
+        # gitops-lint: allow {rule} -- why
   - match: {group: argoproj.io, kind: Application, where: {path: spec.syncPolicy.automated}}
     check: {name: live-only, clearedByApply: true, holds: {path: spec.syncPolicy.automated.enabled, equals: false}}
     message: "the live {object} has automatic sync turned off and git does not, so commits are not synced"
     help: |
       Turn it on:
         kubectl patch {resource} --type=merge -p '{"spec":{"syncPolicy":{"automated":{"enabled":null}}}}'
+      If it is meant to stay that way, put this above the line:
+        # gitops-lint: allow {rule} -- why
 why: |
   Someone paused the object during an incident. Flux reads its markers from the live object too, and skips the
   very apply that would remove them. Needs `--live`.

@@ -58,7 +58,8 @@ impl Controller {
             }
             Controller::ArgoCdClientSide => "--field-manager=argocd-controller",
         };
-        server.kubectl(&format!("apply {flags}"), manifest)
+        // The server is the judge, and kubectl need not fetch its schema.
+        server.kubectl(&format!("apply --validate=false {flags}"), manifest)
     }
 }
 

@@ -76,7 +76,7 @@ items:
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: RoleBinding
     metadata: *metadata
-    roleRef: {kind: ClusterRole, name: view}
+    roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
     subjects: [{kind: User, name: a}]
   - apiVersion: admissionregistration.k8s.io/v1
     kind: MutatingWebhookConfiguration

@@ -83,7 +83,11 @@ fn define_custom_kinds(server: &Server) {
     let parts = "size: {type: integer, default: 3}, parts: {type: array, x-kubernetes-list-type: map, \
         x-kubernetes-list-map-keys: [name], items: {type: object, required: [name], properties: {name: {type: string}}}}";
     let all = definition("example.com", "Widget", parts)
-        + &definition("helm.toolkit.fluxcd.io", "HelmRelease", "suspend: {type: boolean}");
+        + &definition(
+            "helm.toolkit.fluxcd.io",
+            "HelmRelease",
+            "suspend: {type: boolean}, interval: {type: string}",
+        );
     server.kubectl("create", &all).unwrap();
     server.kubectl("wait --for=condition=Established", &all).unwrap();
     assert_eq!(against_cluster(server, &ArgoCd.repository(&all), &[]), [] as [Value; 0]);
@@ -237,12 +241,14 @@ fn what_a_person_wrote_stays(server: &Server) {
         .replace("shop", "shop, annotations: {\"a/left-over\": b}")
         + &widget("{name: a}, {name: left-over}");
     let git = deployment("by-hand", "", FEWER) + &widget("{name: a}");
-    server.kubectl("apply --server-side", &by_hand).unwrap();
+    server
+        .kubectl("apply --server-side", &by_hand.replace("selector", "replicas: 2, selector"))
+        .unwrap();
     ArgoCd.apply(server, &git).unwrap();
     server.succeed("kubectl scale deployment/by-hand -n shop --replicas=7");
     let repo = ArgoCd.repository(&git);
     let findings = against_cluster(server, &repo, &[]);
-    assert_eq!(findings.len(), 7, "{findings:#?}");
+    assert_eq!(findings.len(), 7, "{findings:?}");
     stays_until_cured(server, ArgoCd, &git, "left-over", &findings);
     assert!(against_cluster(server, &repo, &[]).is_empty());
     assert!(has(server, &git, "KEPT") && !has(server, &git, r#""replicas": 7"#));
@@ -264,9 +270,9 @@ fn a_shared_field_stays(server: &Server) {
 }
 
 fn a_live_hold_outlasts_applies(server: &Server) {
-    let git = manifest("helm.toolkit.fluxcd.io/v1 HelmRelease", "held", "spec: {}");
+    let git = manifest("helm.toolkit.fluxcd.io/v1 HelmRelease", "held", "spec: {interval: 1h}");
     let repo = Flux.repository(&git);
-    Flux.apply(server, &git.replace("spec: {", "spec: {suspend: true")).unwrap();
+    Flux.apply(server, &git.replace("spec: {", "spec: {suspend: true, ")).unwrap();
     assert!(against_cluster(server, &repo, &[]).is_empty());
     Flux.apply(server, &git).unwrap();
     assert!(!has(server, &git, "suspend"));

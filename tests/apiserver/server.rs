@@ -86,9 +86,7 @@ impl Server {
     /// Runs `kubectl VERB` on a manifest, and gives its output or its complaint.
     pub fn kubectl(&self, verb: &str, manifest: &str) -> Result<String, String> {
         self.state.write("manifest.yaml", manifest);
-        // The server validates, which spares kubectl from fetching its schema each time.
-        let lenient = if verb.starts_with("apply") { "--validate=false" } else { "" };
-        let ran = self.shell(&format!("kubectl {verb} {lenient} -f manifest.yaml"));
+        let ran = self.shell(&format!("kubectl {verb} -f manifest.yaml"));
         if ran.code == 0 { Ok(ran.stdout) } else { Err(ran.stderr) }
     }
 

@@ -54,6 +54,9 @@ pub struct LiveField {
     except: Globs,
     #[serde(default)]
     defaults: Defaults,
+    /// Fields whose default depends on other fields, each written as `Kind.field`.
+    #[serde(default)]
+    derived: Globs,
 }
 
 impl LiveField {
@@ -79,13 +82,10 @@ impl LiveField {
 
     fn counts(&self, held: &Held, live: &Object) -> bool {
         let name = held.path.to_string();
-        // A custom kind's defaults are in a schema that may be anywhere, and a Job's labels default
-        // to those of its pods.
+        // A custom kind's defaults are in a schema that may be anywhere.
         let may_be_default = held.holds_defaults
-            && match kube::is_built_in(live.id.group) {
-                true => live.id.kind == "Job" && name.starts_with("metadata.labels"),
-                false => !name.starts_with("metadata."),
-            };
+            && (self.derived.matches(&format!("{}.{name}", live.id.kind))
+                || !kube::is_built_in(live.id.group) && !name.starts_with("metadata."));
         let is_by_hand = self.managers.matches(held.manager) && !may_be_default;
         (held.removed.is_some() || is_by_hand)
             && !self.except.matches(&name)
