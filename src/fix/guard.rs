@@ -31,11 +31,10 @@ pub fn plan(fixes: Vec<&Fix>, snapshot: &Snapshot, hints: &Hints) -> Plan {
     });
     // The paths that the newly failing builds read; `None` when there are no such builds.
     let suspects = |plan: &Plan| -> Option<FxHashSet<&'static str>> {
-        let changed: Vec<_> = plan.files.iter().map(|file| file.source.path).collect();
-        changed.first()?;
+        plan.files.first()?;
         let files = plan.files.iter().map(|file| File::holding(file.source.path, Ok(file.bytes())));
         let fixed = snapshot.with(files);
-        let fleet = Fleet::new(&fixed, &Builder::sharing(&fixed, &builder, &changed), hints);
+        let fleet = Fleet::new(&fixed, &Builder::sharing(&fixed, &builder), hints);
         let is_broken = |it: &&Deployment| it.fails() && working.contains(&identity(&fleet, it));
         let broken: Vec<_> = fleet.deployments.iter().filter(is_broken).collect();
         let inputs = broken.iter().flat_map(|it| &it.inputs).map(|input| input.file.path);
