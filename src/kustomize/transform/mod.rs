@@ -11,7 +11,7 @@ use super::edit::{Keys, as_string, given, is_scalar, overlaid, string, written};
 use super::layer::Run;
 use super::patch::Form;
 use super::target::Target;
-use super::{AimKind, Fault, Outcome};
+use super::{Fault, Outcome};
 use crate::repo::path;
 use crate::text::{arena, nearest};
 use crate::yaml::{Entry, Node, Value};
