@@ -113,7 +113,7 @@ fn nothing_is_claimed_that_depends_on_what_is_unseen_or_lost() {
         let build = build(&text, &[&locked[..], &inner].concat());
         assert_eq!(build.faults.len(), faults, "{source}: {:?}", build.faults);
         assert_eq!(build.unseen.first().map(|unseen| unseen.what), unseen);
-        assert!(build.aims.len() == 3 && build.aims.iter().all(|aim| aim.missed.is_none()));
+        assert!(build.aims.len() == 2 && build.aims.iter().all(|aim| aim.missed.is_none()));
         let [service, release] = build.fragments[..] else { panic!("{source}") };
         assert_eq!(service.node.text_at("spec.type"), "NodePort");
         assert!(release.id.kind == "HelmRelease" && release.node.is_true_at("spec.suspend"));
