@@ -77,7 +77,7 @@ fn a_fix_that_breaks_a_build_is_held_back_alone() {
         ("one/kustomization.yaml", "resources: [../base]"),
         (
             "two/kustomization.yaml",
-            "resources: [../base]\npatches:\n- target: {name: a}\n  patch: '[{op: remove, path: /metadata/uid}]'\n",
+            "resources: [../base]\npatches:\n- target: {name: a}\n  patch: '- {op: remove, path: /metadata/uid}'\n",
         ),
     ]);
     let ran = repo.run(&["--fix"]);
@@ -143,4 +143,27 @@ fn a_full_disk_leaves_the_file_whole() {
     assert!(ran.code == 2 && ran.stderr.contains("stays as it was"), "{ran:?}");
     assert_eq!(repo.read("a.yaml"), text);
     assert_eq!(std::fs::read_dir(repo.root()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_target_is_mended_in_any_part_but_its_name() {
+    let kustomization = |target: &str| {
+        format!(
+            "resources: [a.yaml]\npatches:\n- target: {{{target}}}\n  patch: '- {{op: add, path: /data, value: {{}}}}'\n"
+        )
+    };
+    removes(
+        "--unsafe-fixes",
+        &[("a.yaml", MAP), ("kustomization.yaml", &kustomization("name: a, version: v1«beta1»"))],
+    );
+    let repo = Repo::plain(&[("a.yaml", MAP), ("kustomization.yaml", &kustomization("name: b"))]);
+    assert_eq!(repo.run(&["--diff", "--unsafe-fixes"]).stderr, "nothing to fix\n");
+}
+
+#[test]
+fn a_pointer_gets_its_first_slash() {
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  ignoreDifferences:\n  - {kind: Service, jsonPointers: [spec/type, spec.ports]}\n";
+    let repo = Repo::plain(&[("a.yaml", application)]);
+    repo.run(&["--unsafe-fixes"]);
+    assert_eq!(repo.read("a.yaml"), application.replace("spec/type", "/spec/type"));
 }

@@ -182,7 +182,7 @@ fn no_report_shows_a_secret() {
         ("kustomization.yaml", generator("envs: [input.txt, input.txt]")),
         ("kustomization.yaml", "resources: [input.txt]".into()),
         ("kustomization.yaml", patch("path: patch.yaml")),
-        ("kustomization.yaml", patch("patch: '[{op: replace, path: /data/x/y, value: hunter2}]'")),
+        ("kustomization.yaml", patch("patch: '- {op: replace, path: /data/x/y, value: hunter2}'")),
         ("kustomization.yaml", patch("patch: '{kind: Secret, data: [hunter2'")),
         (
             "kustomization.yaml",
@@ -259,5 +259,65 @@ fn mutated_examples_never_stop_a_run() {
         );
         let again = repo.run(&["--unsafe-fixes"]).stderr;
         assert!(!again.lines().any(|line| line.starts_with("fixed")), "{files:?}\n{again}");
+    }
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_findings() {
+    let files = [
+        (".gitops-lint.yaml", "ruleFolders: [rules]\nexclude:\n- gone\n"),
+        ("a.yaml", &format!("{MAP}  uid: é\n")),
+        (
+            "kustomization.yaml",
+            "resources: [a.yaml]\npatches:\n- target: {name: a}\n  patch: |\n    - {op: add, path: /metadata/managedFields, value: []}\n",
+        ),
+        (
+            "rules/mine.yaml",
+            "id: mine\nseverity: error\nsummary: s\nforbid: {path: kind}\nmessage: m\n",
+        ),
+    ];
+    let clean = Repo::plain(&files).findings(&NONE);
+    assert_eq!(clean.len(), 4, "{clean:?}");
+    let ways: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.trim_end().into(),
+        |text| format!("\u{feff}{text}").replace('\n', "\r\n").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for save in ways {
+        let repo = Repo::plain(&[]);
+        files.iter().for_each(|(path, text)| repo.write(path, save(text)));
+        assert_eq!(repo.findings(&NONE), clean);
+    }
+}
+
+#[test]
+fn flux_takes_a_byte_order_mark_for_part_of_a_pattern() {
+    let repo = Repo::plain(&[(".sourceignore", "\u{feff}/a\r\n/b\r\n"), ("a/x", ""), ("b/x", "")]);
+    assert_eq!(repo.findings(&NONE), ["sourceignore-unmatched .sourceignore:1"]);
+    assert!(repo.run(&NONE).stdout.contains("byte order mark"));
+}
+
+#[test]
+fn no_report_shows_a_live_secret() {
+    let applied = r#"kubectl.kubernetes.io/last-applied-configuration: '{"data":{"b":"hunter2"}}'"#;
+    let owner = "managedFields: [{manager: kubectl-edit, fieldsV1: {'f:data': {'f:b': {}}}}]";
+    let held = "kustomize.toolkit.fluxcd.io/reconcile: disabled";
+    let live = format!(
+        "{SECRET}  namespace: n\n  annotations:\n    {applied}\n    {held}\n  {owner}\ndata: {{b: hunter2}}\n"
+    );
+    let repo = Repo::new(&[
+        ("flux.yaml", &flux("{}")),
+        ("apps/a.yaml", &format!("{SECRET}  namespace: n\n")),
+    ]);
+    for dump in [&live, &live.replace("hunter2}", "hunter2"), &live.replace("kind: Secret\n", "")] {
+        repo.write("dump", dump);
+        for format in ["text", "json"] {
+            let ran = repo.run(&["--live", "dump", "--format", format]);
+            assert!(
+                ran.code != 0 && !(ran.stdout.clone() + &ran.stderr).contains("hunter2"),
+                "{ran:?}"
+            );
+        }
     }
 }

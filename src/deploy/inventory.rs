@@ -84,6 +84,9 @@ fn classify(snapshot: &Snapshot, file: &'static File) -> Option<Class> {
         return None;
     }
     if !is_yaml && !file.path.ends_with(".json") {
+        if file.name() == ".sourceignore" {
+            return file.source().err().map(|_| Class::Broken);
+        }
         // A folder that could not be listed stands in the snapshot as such a file.
         return file.read_failure().map(|_| Class::Broken);
     }

@@ -40,7 +40,7 @@ pub struct Near {
     pub part: &'static str,
     /// The value of that key that would match.
     pub suggestion: Option<&'static str>,
-    /// No other part is wrong, and this one looks like a slip.
+    /// No other part is wrong. Never for a name, since a near one may well be another object's.
     pub is_sure: bool,
 }
 
@@ -84,8 +84,7 @@ pub fn near_target(entry: &Node, objects: &[Object]) -> Option<Near> {
         };
         let suggestion = Some(found).filter(|found| !found.is_empty());
         let others = wrong.count();
-        let is_slip = distance == 0 || nearest(entry.text_at(part), [found]).is_some();
-        let is_sure = others == 0 && is_slip;
+        let is_sure = others == 0 && (distance == 0 || part == "kind" && is_kind_near());
         Some((distance + others, Near { object: *object, part, suggestion, is_sure }))
     });
     scored.min_by_key(|(distance, _)| *distance).map(|(_, near)| near)
@@ -102,5 +101,5 @@ fn near_image(wanted: &str, objects: &[Object]) -> Option<Near> {
     let name = nearest(wanted, names()).or_else(in_other_registry)?;
     let &(_, object) = used.iter().find(|(used, _)| *used == name)?;
     let suggestion = Some(name).filter(|name| *name != wanted);
-    Some(Near { object, part: "name", suggestion, is_sure: nearest(wanted, [name]).is_some() })
+    Some(Near { object, part: "name", suggestion, is_sure: false })
 }

@@ -117,6 +117,13 @@ fn flux_misses<'a>(scope: &Scope<'a>) -> Vec<Hit<'a>> {
         git_ignores.lines().any(|line| line.trim().trim_matches('/') == text.trim_matches('/'))
     };
     let miss = |line: &IgnoreLine| {
+        if line.is_garbled {
+            let is_meant = IgnorePattern::parse(line.text, line.folder)
+                .is_some_and(|it| matches(&it, line.folder));
+            let evidence = Evidence::at(line.span).with("pattern", line.text);
+            let reason = "Flux reads this file only as UTF-8 without a byte order mark: save it so";
+            return is_meant.then(|| Hit::in_file(evidence.with("reason", reason)));
+        }
         if is_templated(line.text)
             || matches(&line.pattern, line.folder)
             || is_git_ignored(line.text)
