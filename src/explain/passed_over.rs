@@ -40,6 +40,9 @@ pub(super) fn passed_over(fleet: &Fleet, file: &'static File) -> Vec<Step> {
         _ if !is_kustomization && objects_in(file).is_empty() => {
             Stops.at(None, "it holds no Kubernetes object, and no build reads it")
         }
+        _ if fleet.deployments.iter().all(|by| by.spec.is_none()) => {
+            Limits.at(None, "this repository declares no Kustomization or Application")
+        }
         _ => {
             Stops.at(None, format!("no Kustomization or Application has a path that holds {place}"))
         }

@@ -4,7 +4,7 @@ use super::Effect::{Carries, Limits, Stops};
 use super::overrides::{overrides, patched_by};
 use super::passed_over::{hiding, passed_over};
 use super::{Effect, Step};
-use crate::deploy::{Applied, Deployment, Fleet, argocd, flux};
+use crate::deploy::{Applied, Deployment, Fleet, Tool, argocd, flux};
 use crate::kustomize::{Input, Role};
 use crate::repo::File;
 
@@ -12,12 +12,12 @@ use crate::repo::File;
 pub fn why(fleet: &Fleet, file: &'static File) -> Vec<String> {
     let readers = fleet.deployments.iter().filter(|by| by.input(file.path).is_some());
     let (live, idle): (Vec<_>, Vec<_>) =
-        readers.partition(|by| by.spec.is_some() && !fleet.cluster_of(by).dormant);
+        readers.partition(|by| by.tool != Tool::Unknown && !fleet.cluster_of(by).dormant);
     if live.is_empty() {
         let steps = way_out(fleet, &idle, file);
         let verdict = match worst(&steps) {
             Stops => "Nothing in this repository applies",
-            _ => "It cannot be seen offline what applies",
+            _ => "Only something unseen can apply",
         };
         return block(format!("{verdict} {}.", file.path), &steps);
     }
@@ -31,7 +31,11 @@ pub fn why(fleet: &Fleet, file: &'static File) -> Vec<String> {
             Limits => "a change is applied in part",
             Stops => "a change is not applied",
         };
-        block(format!("cluster {}: {verdict}", fleet.destination_of(reader)), &steps)
+        let place = match reader.tool {
+            Tool::FluxV1 => format!("Flux v1 in {}", reader.name()),
+            _ => format!("cluster {}", fleet.destination_of(reader)),
+        };
+        block(format!("{place}: {verdict}"), &steps)
     };
     live.into_iter().map(account).collect::<Vec<_>>().join(&String::new())
 }
@@ -69,6 +73,7 @@ fn way_out(fleet: &Fleet, readers: &[&Deployment], file: &'static File) -> Vec<S
         steps.extend(passed_over(fleet, first.unwrap_or(file)));
         steps.extend(way_to(fleet, reader));
         steps.extend(listings(reader, file.path));
+        steps.extend(contents(reader, file).into_iter().filter(|step| step.effect == Stops));
     }
     steps
 }
@@ -88,6 +93,10 @@ fn way_to(fleet: &Fleet, last: &Deployment) -> Vec<Step> {
                 }
                 None => Carries.at(spec.span(), format!("{name} renders a chart")),
             });
+            // A pause further up does not stop the work of the deployers that it has applied.
+            let pause = deployment.pause().filter(|_| !std::ptr::eq(deployment, last));
+            let text = format!("pauses {name}; what it has applied goes on");
+            steps.extend(pause.map(|at| Carries.at(at, text)));
         }
         parent = Some(deployment);
     }
@@ -144,8 +153,7 @@ fn switch_on(applied: Applied) -> Option<Step> {
     held.or(paused.map(|at| Stops.at(at, format!("pauses {id}, so nothing acts on its spec"))))
 }
 
-/// What keeps the deployment that reads the file from applying. A pause further up holds back
-/// changes to the deployers below it, and not their own work.
+/// What keeps the deployment that reads the file from applying.
 fn holds(fleet: &Fleet, reader: &Deployment, file: &File) -> Vec<Step> {
     let (name, Some(spec)) = (reader.name(), reader.spec) else { return Vec::new() };
     let mut steps: Vec<Step> = Vec::new();

@@ -1,5 +1,7 @@
 //! ApplicationSet generators: list, git, matrix and merge. The others need a cluster or a forge.
 
+use std::collections::BTreeMap;
+
 use super::template::{Parameters, Templating, flatten};
 use crate::deploy::{Context, Deployment, FaultKind, PatternRole, PatternUse};
 use crate::glob::{Dialect, Glob};
@@ -94,14 +96,23 @@ impl Generator<'_> {
             keys.iter().map(|key| row.get(key.text()?).cloned()).collect::<Vec<_>>()
         };
         for other in others {
-            let overrides: std::collections::BTreeMap<_, _> =
-                self.rows(other).into_iter().map(|row| (key_of(&row), row)).collect();
+            let unseen_so_far = self.deployment.unseen.len();
+            let overrides = self.rows(other);
+            if self.deployment.unseen.len() > unseen_so_far && other.get("clusters").is_none() {
+                return vec![Parameters::new()];
+            } else if self.deployment.unseen.len() > unseen_before {
+                // Which rows meet is not known, and so neither is any parameter that they may get.
+                let names = overrides.iter().flat_map(Parameters::keys);
+                names.for_each(|name| rows.iter_mut().for_each(|row| drop(row.remove(name))));
+                continue;
+            }
+            let overrides: BTreeMap<_, _> =
+                overrides.iter().map(|row| (key_of(row), row)).collect();
             for row in &mut rows {
-                row.extend(overrides.get(&key_of(row)).cloned().unwrap_or_default());
+                row.extend(overrides.get(&key_of(row)).map(|it| (*it).clone()).unwrap_or_default());
             }
         }
-        // Which rows an unseen generator overrides, or has overridden, is not known.
-        if self.deployment.unseen.len() > unseen_before { vec![Parameters::new()] } else { rows }
+        rows
     }
 
     fn git(&mut self, git: &Node) -> Option<Vec<Parameters>> {

@@ -79,7 +79,8 @@ fn find_folder(
             }
         }
         Lookup::Unseen => deployment.cannot_see("submodule", named_at),
-        _ if artifact.is_guess || artifact.includes.is_some() => {
+        _ if artifact.is_guess => deployment.cannot_see("source", named_at),
+        _ if artifact.includes.is_some() => {
             deployment.cannot_see("path in another repository", named_at)
         }
         found => {
