@@ -15,6 +15,11 @@ cases:
   - match: {fluxSince: "2.0", kind: [Alert, Provider]}
     forbid: {path: apiVersion, equals: notification.toolkit.fluxcd.io/v1}
     help: Use notification.toolkit.fluxcd.io/v1beta3. Only Receiver has a v1.
+  - match: {group: [helm.fluxcd.io, flux.weave.works], kind: HelmRelease}
+    severity: warning
+    forbid: {path: apiVersion}
+    message: "Flux v2 does not act on {value}, so {object} is released only while the old Helm Operator runs"
+    help: Rewrite it as a HelmRelease of helm.toolkit.fluxcd.io/v2.
 why: |
   The release is read from `gotk-components.yaml`, a FluxInstance, or `clusters[].fluxVersion` in the
   configuration. Where none shows it, the rule is silent.

@@ -13,6 +13,10 @@ cases:
     message: "`suspend` is a string here, so the API server refuses {object} and its whole Kustomization fails"
     help: Remove the field. To pause for a while, run `flux suspend` against the cluster.
     fix: {remove: field}
+  - forbid: {path: spec.suspended}
+    message: "the field is called `suspend`, so the API server refuses {object} and its whole Kustomization fails"
+    help: Remove the field. To pause for a while, run `flux suspend` against the cluster.
+    fix: {remove: field}
 why: |
   The parent Kustomization writes the field back on each run, so the pause outlives `flux resume` and is
   easily forgotten. A parent that waits for the object times out on its health check.

@@ -5,7 +5,7 @@ check: {name: deploy-fault, kind: path-missing}
 message: "there is no folder `{path}`, so {deployment} fails and applies nothing"
 help: |
   Did you mean `{suggestion}`?
-  The path is from the repository's root, and names a folder that holds at least one committed file.
+  The path is from the top of the repository or artifact, and names a folder with at least one committed file.
 fix: {replace: "{suggestion}"}
 why: |
   The controller retries for ever, and what it applied before stays as it is: deleting a folder's last file

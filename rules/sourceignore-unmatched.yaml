@@ -4,6 +4,7 @@ summary: A pattern of `.sourceignore` or `spec.ignore` matches nothing.
 params:
   housekeeping:
     - "*.{md,MD,txt,rst,adoc,pdf,png,jpg,jpeg,gif,svg,webp,ico,mp4,wmv,flv,zip,tgz,gz,tar,log,bak,tmp,swp,orig,sh,py,pyc,tf,tfstate,tfvars,lock,toml,key,pem,agekey}"
+    - "*.{json,json5,env,enc,crt,csr,pub,asc,example,sample,tpl,tmpl,j2,hcl,nix,cue,go,js,ts,html,csv,xml,drawio}"
     - "{README*,LICENSE*,CHANGELOG*,CODEOWNERS,OWNERS,Makefile,Taskfile*,Dockerfile,Thumbs.db,renovate.json*,*~}"
     - "{docs,docs/*,node_modules,vendor,__pycache__,tmp,appveyor.yml,cloudbuild.yaml,codeship-*.yml}"
     - ".[!/]*"

@@ -230,13 +230,13 @@ fn data(object: &Object) -> Value {
 
 fn first_difference(ours: &Value, theirs: &Value) -> Option<String> {
     match (ours, theirs) {
+        _ if ours == theirs => None,
         (Value::Object(a), Value::Object(b)) => a
             .keys()
             .chain(b.keys())
             .find_map(|key| Some(format!(".{key}{}", first_difference(&ours[key], &theirs[key])?))),
         (Value::Array(a), Value::Array(b)) => (0..a.len().max(b.len()))
             .find_map(|at| Some(format!("[{at}]{}", first_difference(&ours[at], &theirs[at])?))),
-        _ => (ours != theirs)
-            .then(|| format!(": {:.60} here, {:.60} there", ours.to_string(), theirs.to_string())),
+        _ => Some(format!(": {:.60} here, {:.60} there", ours.to_string(), theirs.to_string())),
     }
 }

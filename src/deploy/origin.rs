@@ -66,10 +66,14 @@ impl Origin {
                 .filter(|(url, _)| urls.contains(*url))
                 .flat_map(|(_, tally)| &tally.claims)
         };
-        let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
-        ours().for_each(|claim| *uses.entry(branch(claim.revision)).or_default() += 1);
-        let most_used =
-            uses.into_iter().max_by_key(|&(name, count)| (count, USUAL_BRANCHES.contains(&name)));
+        // A branch of another name is this one if no other has as many of its folders here.
+        let mut scores: BTreeMap<&str, isize> = BTreeMap::new();
+        for claim in ours().filter(|claim| !claim.folder.is_empty()) {
+            let score = if snapshot.is_folder(&claim.folder) { 2 } else { -1 };
+            *scores.entry(branch(claim.revision)).or_default() += score;
+        }
+        let scores = scores.into_iter().filter(|(_, score)| *score > 0);
+        let most_used = scores.max_by_key(|&(name, score)| (score, USUAL_BRANCHES.contains(&name)));
         let entries = ours()
             .filter(|claim| claim.is_entry || claim.leads_back())
             .map(|claim| branch(claim.revision));

@@ -79,7 +79,9 @@ fn skipped(by: &Deployment, folder: &str, file: &File) -> Option<Step> {
         let text = format!("{name} takes only files that end in .yaml or .yml");
         return (!path::is_yaml(file.path)).then(|| Stops.at(named_at, text));
     } else if let Some(unseen) = by.unseen.iter().find(|unseen| unseen.span == named_at) {
-        return Some(Limits.at(named_at, format!("{name} gives ./{folder} to a {}", unseen.what)));
+        return Some(
+            Limits.at(named_at, format!("{name} renders ./{folder} through a {}", unseen.what)),
+        );
     }
     let mut sources = argocd::sources(by.spec?.node.at("spec")?).iter();
     let source = sources.find(|source| path::clamp(source.text_at("path")) == folder)?;
@@ -113,11 +115,7 @@ fn astray(by: &Deployment, file: &File) -> Vec<Step> {
         let text = format!("{name} has a {} that may hold it", unseen.what);
         (!path::clamp(known).is_empty() && holds_it(known)).then(|| Limits.at(named.span, text))
     });
-    let excluded = by.patterns.iter().filter_map(|used| {
-        used.excluded
-            .iter()
-            .any(|folder| holds_it(folder))
-            .then(|| Stops.at(used.span, format!("excludes it from {name}")))
-    });
+    let excluded = by.patterns.iter().filter(|used| used.excluded.iter().any(|it| holds_it(it)));
+    let excluded = excluded.map(|used| Stops.at(used.span, format!("excludes it from {name}")));
     faults.chain(unseen).chain(excluded).collect()
 }

@@ -24,6 +24,55 @@ spec: {source: {repoURL: @URL, targetRevision: v1.2.0, path: services/old}}
 }
 
 #[test]
+fn a_branch_whose_folder_is_not_here_is_another_branch() {
+    judge(
+        "
+=== argocd/shop.yaml
+@Application argocd/shop
+spec: {source: {repoURL: @URL, targetRevision: next, path: services/store}}
+=== services/shop/web.yaml
+@Service web",
+    );
+}
+
+#[test]
+fn a_branch_of_another_name_is_known_by_its_folders() {
+    judge(
+        "
+=== argocd/shop.yaml
+@Application argocd/shop
+spec: {source: {repoURL: @URL, targetRevision: trunk, path: services/shop}}
+---
+@Application argocd/store
+spec: {source: {repoURL: @URL, targetRevision: trunk, path: services/store}} # path-missing!
+=== services/shop/web.yaml
+@Service web",
+    );
+}
+
+#[test]
+fn a_merge_keeps_what_no_generator_overrides() {
+    judge(
+        "
+=== argocd/set.yaml
+@ApplicationSet argocd/apps
+spec:
+  generators:
+    - merge:
+        mergeKeys: [name]
+        generators:
+          - clusters: {values: {root: gone, stage: absent}}
+          - list: {elements: [{name: east, values.stage: prod}]}
+  template:
+    metadata: {name: 'shop-{{name}}'}
+    spec:
+      sources:
+        - {repoURL: @URL, path: '{{values.root}}'} # path-missing!
+        - {repoURL: @URL, path: 'shop/{{values.stage}}'}",
+    );
+}
+
+#[test]
 fn a_lone_application_with_a_slip_in_its_path() {
     judge_in_any_clone(
         "

@@ -52,6 +52,39 @@ resources: []",
 }
 
 #[test]
+fn flux_inflates_no_chart() {
+    judge(&shop(
+        "
+=== shop/kustomization.yaml
+helmCharts:
+  - {name: web, repo: 'https://charts.example.com'} # kustomize-invalid!",
+    ));
+}
+
+#[test]
+fn a_flux_kustomization_under_kustomizes_file_name() {
+    judge(&shop(
+        "
+=== shop/kustomization.yaml
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+spec: {path: ./inner, @SOURCE} # kustomize-unknown-field!",
+    ));
+}
+
+#[test]
+fn fields_and_kinds_that_flux_v2_does_not_know() {
+    judge(&shop(
+        "
+  suspended: true # flux-suspended!
+=== shop/web.yaml
+apiVersion: helm.fluxcd.io/v1 # flux-api-removed!
+kind: HelmRelease
+metadata: {name: web, namespace: shop}",
+    ));
+}
+
+#[test]
 fn a_path_that_names_a_file_is_missing() {
     judge_in_any_clone(
         &[

@@ -239,6 +239,9 @@ spec: {path: ./, sourceRef: {kind: ExternalArtifact, name: shop}}
 @Kustomization flux-system/store
 spec: {path: ./apps/store, sourceRef: {kind: ExternalArtifact, name: store}}
 ---
+@Kustomization flux-system/astray
+spec: {path: ./apps/mixed, sourceRef: {kind: ExternalArtifact, name: mixed}} # path-missing!
+---
 @Kustomization flux-system/mixed
 spec: {path: ./prod, sourceRef: {kind: ExternalArtifact, name: mixed}}
 === apps/shop/kustomization.yaml
@@ -259,19 +262,17 @@ resources: [../shared/web.yaml]",
 
 #[test]
 fn a_cluster_bootstrapped_outside_git_takes_in_its_subfolders() {
-    judge_in_any_clone(
-        "
+    judge_in_any_clone("
 === clusters/prod/shop.yaml
 @Kustomization flux-system/shop
 spec: {path: ./shop, dependsOn: [{name: databse}], @SOURCE} # flux-reference-missing!
 === clusters/prod/data/database.yaml
 @Kustomization flux-system/database
-spec: {path: ./database, @SOURCE}
+spec: {path: ./database, sourceRef: {kind: GitRepository, name: flux-sytem}} # flux-reference-missing!
 === shop/web.yaml
 @Service shop/web
 === database/web.yaml
-@Service shop/database",
-    );
+@Service shop/database");
 }
 
 #[test]

@@ -54,6 +54,15 @@ pub enum Hidden {
     ByDefault(&'static str),
 }
 
+/// Where a path of an artifact is in this repository.
+pub(super) enum Place {
+    Here(String),
+    /// A generator copies nothing there.
+    Nowhere,
+    /// A generator fills it from several places.
+    Assembled,
+}
+
 impl Artifact {
     fn of(source: &Object, sourceignore: &Arc<[IgnoreLine]>) -> Artifact {
         let root = source.node.text_at(ROOT_FIELD);
@@ -79,11 +88,10 @@ impl Artifact {
         }
     }
 
-    /// The place in this repository of a path of the artifact; `None` if it is made of several.
-    pub(super) fn place_of(&self, written: &str) -> Option<String> {
+    pub(super) fn place_of(&self, written: &str) -> Place {
         match &self.copies {
-            Some(copies) => copies.source_of(&path::clamp(written)),
-            None => Some(path::clamp(&path::child(self.root, &path::clamp(written)))),
+            Some(copies) => copies.place_of(&path::clamp(written)),
+            None => Place::Here(path::clamp(&path::child(self.root, &path::clamp(written)))),
         }
     }
 

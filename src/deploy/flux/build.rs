@@ -1,6 +1,6 @@
 //! kustomize-controller's way from a Kustomization to its objects, in the controller's order.
 
-use super::artifact::{Artifact, Hidden, resolve};
+use super::artifact::{Artifact, Hidden, Place, resolve};
 use super::{ClusterState, substitute, switch};
 use crate::deploy::kustomization::Kustomization;
 use crate::deploy::{Context, Deployment, FaultKind};
@@ -31,6 +31,7 @@ pub(in crate::deploy) fn deploy(
     deployment.folders.push((folder, named_at));
     build(context, &artifact, spec, deployment);
     check_inputs(&artifact, deployment);
+    check_charts(deployment);
     check_decryption(object, deployment);
     substitute::apply(cluster, object, deployment);
     add_common_metadata(spec, deployment);
@@ -64,9 +65,16 @@ fn find_folder(
     let (source, artifact) = resolve(context, cluster, object, reference);
     deployment.source = source;
     let artifact = artifact.inspect_err(|what| deployment.cannot_see(what, named_at)).ok()?;
-    let Some(wanted) = artifact.place_of(written) else {
-        deployment.cannot_see("generated artifact", named_at);
-        return None;
+    let wanted = match artifact.place_of(written) {
+        Place::Here(wanted) => wanted,
+        Place::Nowhere if !is_templated(written) => {
+            deployment.fault(FaultKind::PathMissing, Evidence::at(named_at).with("path", written));
+            return None;
+        }
+        Place::Nowhere | Place::Assembled => {
+            deployment.cannot_see("generated artifact", named_at);
+            return None;
+        }
     };
     match context.snapshot.lookup(&wanted) {
         _ if is_templated(written) => deployment.cannot_see("path with a variable", named_at),
@@ -91,6 +99,7 @@ fn find_folder(
                     .near_path(&wanted)
                     .filter(|near| context.snapshot.is_folder(near)),
             };
+            let near = near.filter(|_| artifact.copies.is_none());
             let near = near.map(|near| format!("./{}", path::relative(&near, artifact.root)));
             let evidence =
                 Evidence::at(named_at).with("path", written).with_some("suggestion", near);
@@ -210,6 +219,16 @@ fn hidden_fault(hidden: Hidden, place: &str, needed_at: Span, deployment: &mut D
         }
     };
     deployment.fault(kind, evidence.with("path", place));
+}
+
+/// Flux runs kustomize without `--enable-helm`.
+fn check_charts(deployment: &mut Deployment) {
+    for chart in deployment.unseen.iter().filter(|unseen| unseen.what == "Helm chart") {
+        let reason = "Flux does not inflate `helmCharts`; a chart takes a HelmRelease";
+        let evidence = Evidence::at(chart.span.first_line()).with("reason", reason);
+        let fault = kustomize::Fault { kind: kustomize::FaultKind::Invalid, evidence };
+        deployment.build_faults.push(fault);
+    }
 }
 
 fn check_decryption(spec: &Object, deployment: &mut Deployment) {

@@ -1,7 +1,7 @@
 //! An ArtifactGenerator's artifact, where it is made of whole files and folders of one source.
 
 use super::ClusterState;
-use super::artifact::{self, Artifact};
+use super::artifact::{self, Artifact, Place};
 use crate::deploy::Context;
 use crate::glob::{Dialect, Glob};
 use crate::kube::Object;
@@ -87,8 +87,8 @@ impl Copy {
 }
 
 impl Copies {
-    pub fn source_of(&self, folder: &str) -> Option<String> {
-        let joined = |base: &str, rest: &str| Some(path::clamp(&path::child(base, rest)));
+    pub fn place_of(&self, folder: &str) -> Place {
+        let joined = |base: &str, rest: &str| Place::Here(path::clamp(&path::child(base, rest)));
         if let Some(top) = &self.top {
             return joined(top, folder);
         }
@@ -96,9 +96,10 @@ impl Copies {
             path::below(folder, &copy.to).or(path::below(&copy.to, folder)).is_some()
         };
         match self.list.iter().filter(is_involved).collect::<Vec<_>>()[..] {
+            [] => Place::Nowhere,
             // A folder that holds nothing but the copy builds to what the copy does.
             [copy] => joined(&copy.from, path::below(folder, &copy.to).unwrap_or("")),
-            _ => None,
+            _ => Place::Assembled,
         }
     }
 

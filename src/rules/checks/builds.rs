@@ -108,7 +108,10 @@ fn names_one_object(aim: &Aim, evidence: &Evidence) -> bool {
     let is_slip = |entry: &Entry| {
         let pair = format!("{}={}", entry.key, entry.value.text().unwrap_or(""));
         let wanted = selector(aim).replace(' ', "").replace("==", "=");
-        wanted.split(',').any(|term| is_near(term, &pair) || is_near(term, entry.key))
+        wanted
+            .split(',')
+            .filter(|term| !term.contains('!'))
+            .any(|term| is_near(term, &pair) || is_near(term, entry.key))
     };
     let objects = aim.missed.iter().flat_map(|objects| objects.iter());
     let mut metadata = objects.flat_map(|object| {

@@ -64,14 +64,21 @@ impl Reference {
 
     /// By id without the group.
     fn targets(&self, fleet: &Fleet, beside: &Deployment) -> FxHashMap<Id, Span> {
-        let members = fleet.members(fleet.cluster_of(beside)).iter();
-        let bootstrapped = members
-            .flat_map(|member| member.spec.iter().chain(&member.source))
-            .filter(|object| object.node.span == object.span());
-        let objects = fleet.neighbours(beside).map(|applied| applied.object).chain(bootstrapped);
-        objects
-            .filter(|object| self.groups.matches(object.id.group))
-            .map(|object| (Id { group: "", ..object.id }, object.span()))
+        // A bootstrap makes its source and its Kustomization, whether or not git holds them.
+        let bootstrapped = |spec: Object| {
+            let reference = spec.node.at("spec.sourceRef")?;
+            let source = flux::target_of(&spec, reference, flux::SOURCE_GROUP);
+            let is_in_no_file = spec.node.span == spec.span();
+            let is_usual = source.kind == "GitRepository"
+                && [source.name, source.namespace] == ["flux-system"; 2];
+            (is_in_no_file || is_usual)
+                .then_some([(source, reference.span), (spec.id, spec.span())])
+        };
+        let specs = fleet.members(fleet.cluster_of(beside)).iter().filter_map(|it| it.spec);
+        let applied = fleet.neighbours(beside).map(|it| (it.object.id, it.object.span()));
+        (specs.filter_map(bootstrapped).flatten().chain(applied))
+            .filter(|(id, _)| self.groups.matches(id.group))
+            .map(|(id, span)| (Id { group: "", ..id }, span))
             .collect()
     }
 
