@@ -63,9 +63,11 @@ fn ranges_in(source: &'static Source) -> Vec<Range<usize>> {
     if !is_data && parsed.documents.iter().all(|document| document.get("kind").is_none()) {
         search.ranges.push(0..text.len());
     }
-    let unparsed = parsed.documents.last().map_or(0, |last| last.span.range().end);
-    if parsed.error.is_some() && hints_at_secret(&text[unparsed..]) {
-        search.ranges.push(unparsed..text.len());
+    if let Some(error) = &parsed.error {
+        let parsed_end = parsed.documents.last().map_or(0, |last| last.span.range().end);
+        let separator = text.get(..error.span.range().start).and_then(|it| it.rfind("\n---"));
+        let broken = separator.unwrap_or(0).min(parsed_end)..text.len();
+        search.ranges.extend(Some(broken).filter(|it| hints_at_secret(&text[it.clone()])));
     }
     search.documents(&parsed, false);
     search.ranges
@@ -173,6 +175,7 @@ mod tests {
             "{kind: Secret, data: {a: hunter2}}",
             "kind: Secret\nstringData:\n  a: hunter2\n  a: other\n",
             "kind: Secret\ndata: [hunter2\n",
+            "  a: hunter2\nkind: Secret\n",
             "kind: secret\nmetadata: {}\nstringdata: {a: hunter2}\n",
             "kind: Secret\ndata: {a: hunter2}\nkind: Deployment\n",
             "type: Opaque\ndata: {a: hunter2}\n",
