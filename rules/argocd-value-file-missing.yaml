@@ -6,7 +6,7 @@ message: "there is no value file `{path}`, so {deployment} cannot render its cha
 help: |
   Did you mean `{suggestion}`?
   It is read from the source's `path`, or after `$name/` from the root of the source with that `ref`.
-fix: {replace: "{suggestion}"}
+fix: {replace: "{replacement}"}
 why: |
   The Application shows a comparison error and stops syncing, unless `ignoreMissingValueFiles` is set.
 examples:

@@ -6,7 +6,8 @@ message: "there is no folder `{path}`, so {deployment} fails and applies nothing
 help: |
   Did you mean `{suggestion}`?
   The path is from the top of the repository or artifact, and names a folder with at least one committed file.
-fix: {replace: "{suggestion}"}
+labels: {template: used here}
+fix: {replace: "{replacement}"}
 why: |
   The controller retries for ever, and what it applied before stays as it is: deleting a folder's last file
   prunes nothing. Paths in other repositories, and at pinned revisions, are not judged.

@@ -18,6 +18,9 @@ use gitops_lint::yaml::Reader;
 use serde_json::Value;
 use support::{Ran, Repo};
 
+/// `**SOPS**` in base64.
+const MASK: &str = "KipTT1BTKio=";
+
 const KUSTOMIZATIONS: &str = "
 - path: ./plain
 - path: ./plain
@@ -153,11 +156,12 @@ fn compare(root: &Path) -> (usize, Vec<String>) {
     let is_comparable =
         |by: &&Deployment| by.tool == Tool::Flux && by.is_whole() && !fleet.cluster_of(by).dormant;
     let comparable: Vec<_> = fleet.deployments.iter().filter(is_comparable).collect();
-    let differ = |by: &&Deployment| Some(format!("{}: {}", by.name(), difference(root, by)?));
+    let differ =
+        |by: &&Deployment| Some(format!("{}: {}", by.name(), difference(root, &fleet, by)?));
     (comparable.len(), comparable.iter().filter_map(differ).collect())
 }
 
-fn difference(root: &Path, deployment: &Deployment) -> Option<String> {
+fn difference(root: &Path, fleet: &Fleet, deployment: &Deployment) -> Option<String> {
     let spec = deployment.spec.unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, serde_json::to_string(&spec.node).unwrap()).unwrap();
@@ -182,8 +186,13 @@ fn difference(root: &Path, deployment: &Deployment) -> Option<String> {
     let theirs = by_name(documents.iter().filter_map(|node| Object::new(*node, Reader::Kustomize)));
     let ours = by_name(deployment.objects.iter().copied());
 
-    // A dry run reads no variables from the cluster, and masks what SOPS has encrypted.
-    let lacks_variables = spec.node.at("spec.postBuild.substituteFrom").is_some();
+    // A dry run reads no variables from the cluster, and masks what SOPS has encrypted. An undefined
+    // variable, which it empties, is a finding here and stays as written.
+    let lacks_variables = spec.node.at("spec.postBuild.substituteFrom").is_some()
+        || fleet
+            .lineage(deployment)
+            .flat_map(|by| &by.faults)
+            .any(|it| it.evidence.fact("variable").is_some());
     let is_unsure = |object: &Object| {
         object.node.at("sops").is_some() || lacks_variables && has_variable(object)
     };
@@ -230,7 +239,11 @@ fn data(object: &Object) -> Value {
 
 fn first_difference(ours: &Value, theirs: &Value) -> Option<String> {
     match (ours, theirs) {
-        _ if ours == theirs => None,
+        _ if ours == theirs || ours.is_number() && ours.as_f64() == theirs.as_f64() => None,
+        // Flux masks encrypted data, and its printer adds blank lines to some folded scalars.
+        (Value::String(a), Value::String(b)) if b == MASK || filled_lines(a) == filled_lines(b) => {
+            None
+        }
         (Value::Object(a), Value::Object(b)) => a
             .keys()
             .chain(b.keys())
@@ -239,4 +252,8 @@ fn first_difference(ours: &Value, theirs: &Value) -> Option<String> {
             .find_map(|at| Some(format!("[{at}]{}", first_difference(&ours[at], &theirs[at])?))),
         _ => Some(format!(": {:.60} here, {:.60} there", ours.to_string(), theirs.to_string())),
     }
+}
+
+fn filled_lines(text: &str) -> Vec<&str> {
+    text.lines().filter(|line| !line.is_empty()).collect()
 }

@@ -55,6 +55,13 @@ pub(super) fn expand(context: &Context, entry: &Entry) -> Vec<Deployment> {
             let made: Vec<_> =
                 ready.par_iter().map(|next| deploy(context, &cluster, next)).collect();
             for (mut deployment, Pending { depth, spec, .. }) in made.into_iter().zip(ready) {
+                match deployment.parent.and_then(|at| deployments[at].spec) {
+                    Some(set) if argocd::is_set(&set) => {
+                        argocd::blame_generator(context, &set, &mut deployment.faults)
+                    }
+                    Some(parent) => flux::excuse_inherited(&parent, &mut deployment),
+                    None => {}
+                }
                 cluster.learn(&deployment.objects);
                 let (parent, home) = (Some(deployments.len()), deployment.destination);
                 // Names that a template leaves unknown are alike here, and not in the cluster.

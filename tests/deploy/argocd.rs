@@ -61,13 +61,13 @@ spec:
     - merge:
         mergeKeys: [name]
         generators:
-          - clusters: {values: {root: gone, stage: absent}}
+          - clusters: {values: {root: gone, stage: absent}} # path-missing!
           - list: {elements: [{name: east, values.stage: prod}]}
   template:
     metadata: {name: 'shop-{{name}}'}
     spec:
       sources:
-        - {repoURL: @URL, path: '{{values.root}}'} # path-missing!
+        - {repoURL: @URL, path: '{{values.root}}'}
         - {repoURL: @URL, path: 'shop/{{values.stage}}'}",
     );
 }
@@ -307,11 +307,14 @@ spec:
     - matrix:
         generators:
           - clusters: {}
-          - list: {elements: [{app: shop}, {app: gone}]}
+          - list:
+              elements:
+                - app: shop
+                - app: gone # path-missing!
   template:
     metadata: {name: '{{ printf "%s-%s" .name .app }}'}
     spec:
-      source: {repoURL: @URL, path: '{{.app}}'} # path-missing!
+      source: {repoURL: @URL, path: '{{.app}}'}
       destination: {server: '{{.server}}'}
 === shop/web.yaml
 @Service web"#,
@@ -452,4 +455,23 @@ spec:
 === shop/web.yaml
 @Service web",
     );
+}
+
+#[test]
+fn a_fix_never_writes_one_path_over_a_template() {
+    let (repo, _) = repository(
+        "
+=== set.yaml
+@ApplicationSet argocd/apps
+spec:
+  generators: [{list: {elements: [{app: shop}]}}]
+  template:
+    metadata: {name: '{{app}}'}
+    spec: {source: {repoURL: @URL, path: 'servces/{{app}}'}}
+=== services/shop/web.yaml
+@Service web",
+    );
+    let before = repo.read("set.yaml");
+    assert!(repo.run(&["--fix", "--unsafe-fixes"]).stdout.contains("`services/shop`"));
+    assert_eq!(repo.read("set.yaml"), before);
 }

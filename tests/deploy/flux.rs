@@ -238,6 +238,30 @@ sops: {mac: 'ENC[x]'} # flux-sops-not-decrypted!",
 }
 
 #[test]
+fn a_variable_in_a_childs_patch_is_the_parents() {
+    judge(&shop(
+        r#"
+  postBuild:
+    substituteFrom: [{kind: Secret, name: made-by-hand}]
+=== shop/child.yaml
+@Kustomization flux-system/child
+spec:
+  path: ./child
+  @SOURCE
+  postBuild: {substitute: {APP: web}}
+  patches:
+    - target: {kind: ConfigMap}
+      patch: |
+        - {op: add, path: /data/host, value: '${DOMAIN}'}
+    - target: {kind: ConfigMap}
+      patch: '- {op: add, path: /data/own, value: "$${APP} $${NOPE}"}' # flux-variable-undefined!
+=== child/web.yaml
+@ConfigMap shop/web
+data: {a: b}"#,
+    ));
+}
+
+#[test]
 fn the_prose_of_a_crd_has_no_variables_before_flux_2_9() {
     judge(&shop(
         "

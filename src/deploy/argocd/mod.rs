@@ -7,7 +7,7 @@ mod source;
 mod template;
 
 pub use directory::why_not_read;
-pub(super) use set::generate;
+pub(super) use set::{blame_generator, generate};
 pub(super) use source::deploy;
 
 use serde_json::json;

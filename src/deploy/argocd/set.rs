@@ -2,9 +2,10 @@
 
 use super::generator::{Generator, MAX_ROWS};
 use super::template::Templating;
-use crate::deploy::{Context, Deployment, FaultKind};
+use crate::deploy::{Context, Deployment, Fault, FaultKind};
 use crate::kube::Object;
-use crate::text::Evidence;
+use crate::repo::path;
+use crate::text::{Evidence, Span};
 use crate::yaml::{Entry, Node, Reader};
 
 pub(in crate::deploy) fn generate(context: &Context, set: &Object, deployment: &mut Deployment) {
@@ -50,6 +51,31 @@ pub(in crate::deploy) fn generate(context: &Context, set: &Object, deployment: &
     if deployment.objects.is_empty() {
         deployment.fragments.extend(Object::new(shared, Reader::Kubectl));
     }
+}
+
+/// Moves a missing path from the template to the generator's value that spells the missing part.
+pub(in crate::deploy) fn blame_generator(context: &Context, set: &Object, faults: &mut [Fault]) {
+    for Fault { evidence, .. } in faults.iter_mut().filter(|it| it.kind == FaultKind::PathMissing) {
+        let wanted = path::clamp(evidence.fact("path").unwrap_or(""));
+        let missing = std::iter::once(&*wanted).chain(path::ancestors(&wanted));
+        let missing =
+            missing.take_while(|it| !context.snapshot.is_folder(it)).last().map(path::name);
+        let spells_it = |text: &str| {
+            wanted.contains(text.trim_start_matches("./"))
+                && text.split('/').any(|part| Some(part) == missing)
+                && !evidence.span.text().split('/').any(|part| Some(part) == missing)
+        };
+        let cause = set.node.at("spec.generators").and_then(|it| value_where(it, &spells_it));
+        if let Some(span) = cause {
+            evidence.related.push(("template", std::mem::replace(&mut evidence.span, span)));
+        }
+    }
+}
+
+fn value_where(node: &Node, test: &impl Fn(&str) -> bool) -> Option<Span> {
+    let mut inner = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
+    let own = node.text().filter(|text| test(text)).map(|_| node.span);
+    own.or_else(|| inner.find_map(|inner| value_where(inner, test)))
 }
 
 /// A generator's template must spell out required fields; the empty ones override nothing.

@@ -16,6 +16,7 @@ pub(super) use cluster::{ClusterState, Readiness};
 pub use entry::is_placeholder;
 pub(super) use entry::{assumed_root, entries, v1_folders};
 pub use ignore::{IgnoreLine, sourceignore_lines, spec_ignore_lines};
+pub(super) use substitute::excuse_inherited;
 pub use version::Version;
 pub(super) use version::version_of;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::{ClusterState, target_of};
-use crate::deploy::{Deployment, FaultKind};
+use crate::deploy::{Deployment, Fault, FaultKind};
 use crate::envsubst::{self, Variable};
 use crate::kube::Object;
 use crate::text::{Evidence, Span, arena, is_templated, nearest};
@@ -176,4 +176,21 @@ pub(super) fn apply(cluster: &ClusterState, spec: &Object, deployment: &mut Depl
             deployment.fault(kind, evidence);
         }
     }
+}
+
+/// A variable in a child's own spec is its parent's to fill in, unless a doubled `$` hands it down.
+/// Where we could not fill it in, the child seems to lack it.
+pub(in crate::deploy) fn excuse_inherited(parent: &Object, child: &mut Deployment) {
+    let Some(spec) = child.spec.filter(|_| parent.node.at("spec.postBuild").is_some()) else {
+        return;
+    };
+    child.faults.retain(|Fault { evidence, .. }| {
+        let Some(name) = evidence.fact("variable") else { return true };
+        let mut patches = spec.node.items_at("spec.patches").iter().filter_map(|it| it.at("patch"));
+        let holder = patches.find(|patch| patch.span.contains(evidence.span));
+        match holder {
+            Some(patch) => patch.span.text().contains(&format!("$${{{name}")),
+            None => !spec.node.span.contains(evidence.span),
+        }
+    });
 }

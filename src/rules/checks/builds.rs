@@ -51,12 +51,13 @@ impl MissedAim {
             return Vec::new();
         }
         let excused = excused(scope);
+        let switches: FxHashSet<_> = hitting.into_values().filter_map(switch_of).collect();
         let snapshot = scope.world.fleet.snapshot;
         let hit = |aim: &Aim| {
             let evidence = aim.explain()?;
             let file = snapshot.file(aim.entry.span.path())?;
             let is_standing = self.kind == AimKind::PatchTarget
-                && (is_shared(file) || hitting.values().any(|other| is_same_switch(aim, other)))
+                && (is_shared(file) || switch_of(aim).is_some_and(|it| switches.contains(&it)))
                 && !names_one_object(aim, &evidence);
             (is_standing == self.standing && !awaits_bootstrap(snapshot, file))
                 .then(|| Hit::in_file(evidence))
@@ -92,10 +93,9 @@ fn is_shared(file: &'static File) -> bool {
 }
 
 /// Targets of one file that select by different values of one key are the arms of a switch.
-fn is_same_switch(aim: &Aim, other: &Aim) -> bool {
-    let key =
-        |aim: &Aim| selector(aim).split(['=', '!', ' ', ',']).next().filter(|it| !it.is_empty());
-    aim.entry.span.same_source(other.entry.span) && key(aim).is_some() && key(aim) == key(other)
+fn switch_of(aim: &Aim) -> Option<(&'static str, &'static str)> {
+    let key = selector(aim).split(['=', '!', ' ', ',']).next().filter(|key| !key.is_empty())?;
+    Some((aim.entry.span.path(), key))
 }
 
 fn selector(aim: &Aim) -> &'static str {

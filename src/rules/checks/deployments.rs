@@ -18,13 +18,17 @@ pub struct DeployFault {
 impl DeployFault {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
         let of = |by: &'a Deployment| {
-            by.faults
-                .iter()
-                .filter(|fault| fault.kind == self.kind)
-                .map(move |fault| Hit::on_deployer(by, fault.evidence.clone()))
+            let faults = by.faults.iter().filter(|fault| fault.kind == self.kind);
+            faults.map(move |fault| Hit::on_deployer(by, with_replacement(&fault.evidence)))
         };
         scope.deployments().iter().flat_map(of).collect()
     }
+}
+
+/// A suggested path can take the place of one that was typed whole, and not of a template.
+fn with_replacement(evidence: &Evidence) -> Evidence {
+    let is_as_typed = evidence.fact("path") == Some(evidence.span.text().trim_matches(['"', '\'']));
+    evidence.clone().with_some("replacement", evidence.fact("suggestion").filter(|_| is_as_typed))
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
