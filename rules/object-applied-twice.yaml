@@ -14,7 +14,8 @@ cases:
 why: |
   Each apply marks the object as that deployment's own. Flux reports nothing; Argo CD shows a warning and
   one of the two stays OutOfSync. It is a note where Flux applies the same content twice and cannot lose the
-  object by it: neither Kustomization prunes it, or a parent's folder holds that of its child.
+  object by it: neither Kustomization prunes it, or a parent's folder holds that of its child. Two
+  deployments that read the same files are named once, at the first object.
 examples:
   flagged:
     - files:

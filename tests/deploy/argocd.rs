@@ -371,6 +371,23 @@ spec:
 }
 
 #[test]
+fn an_application_is_no_rival_of_itself() {
+    judge(
+        "
+=== bootstrap/kustomization.yaml
+resources: [root.yaml, ../apps/shop.yaml]
+=== bootstrap/root.yaml
+@Application argocd/root
+spec: {source: {repoURL: @URL, path: apps}, destination: {name: hub}}
+=== apps/shop.yaml
+@Application argocd/shop
+spec: {source: {repoURL: @URL, path: shop}, destination: {name: hub}}
+=== shop/web.yaml
+@Service shop/web",
+    );
+}
+
+#[test]
 fn applications_in_separate_files_meet_in_one_cluster() {
     judge(
         "

@@ -53,20 +53,20 @@ impl AppliedTwice {
         let mut hits = Vec::new();
         for cluster in fleet.clusters.iter().filter(|cluster| !cluster.dormant) {
             let mut first: FxHashMap<_, Applied> = FxHashMap::default();
-            let mut noted = FxHashSet::default();
+            let mut named = FxHashSet::default();
             let members = fleet.members(cluster).iter().filter(|member| {
                 member.spec.is_some_and(|spec| !is_templated(spec.id.name))
                     && !is_templated(member.destination)
             });
             for own in members.flat_map(Deployment::applied) {
                 let other = *first.entry((own.by.destination, own.object.id)).or_insert(own);
-                if std::ptr::eq(own.by, other.by) || compare(fleet, own, other) != Some(self.copies)
-                {
+                // One Application is reached twice where a cluster goes by two names.
+                let pair = [own, other].map(|it| it.by.spec.map(|spec| spec.id));
+                if pair[0] == pair[1] || compare(fleet, own, other) != Some(self.copies) {
                     continue;
                 }
-                // What does no harm is said once for each pair of deployments.
-                if self.copies != Copies::Harmless || noted.insert((own.by.name(), other.by.name()))
-                {
+                // Two deployments that read the same files have one cause between them.
+                if own.object.span() != other.object.span() || named.insert(pair) {
                     let path = |by: &Deployment| by.folders.first().map(|(_, span)| *span);
                     let evidence = Evidence::at(own.object.span())
                         .with("other", other.by.name())
