@@ -28,7 +28,7 @@ fn removes(flag: &str, files: &[(&str, &str)]) {
 
 #[track_caller]
 fn leaves_alone(files: &[(&str, &str)], reason: &str) {
-    let repo = Repo::plain(files);
+    let repo = Repo::new(files);
     for flags in [&["--unsafe-fixes", "--diff"][..], &["--unsafe-fixes"]] {
         let ran = repo.run(flags);
         assert!(ran.stderr.contains(reason), "{ran:?}");
@@ -166,4 +166,18 @@ fn a_pointer_gets_its_first_slash() {
     let repo = Repo::plain(&[("a.yaml", application)]);
     repo.run(&["--unsafe-fixes"]);
     assert_eq!(repo.read("a.yaml"), application.replace("spec/type", "/spec/type"));
+}
+
+#[test]
+fn a_variable_is_not_replaced_by_one_of_its_values() {
+    let flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\nspec:\n  path: apps\n  sourceRef: {kind: GitRepository, name: a}\n  postBuild: {substitute: {v: disable}}\n";
+    let source = format!(
+        "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {{name: a}}\nspec: {{url: '{}'}}\n",
+        support::URL
+    );
+    let object = format!("{MAP}  annotations:\n    kustomize.toolkit.fluxcd.io/prune: ${{v}}\n");
+    leaves_alone(
+        &[("flux.yaml", flux), ("source.yaml", &source), ("apps/a.yaml", &object)],
+        "fills it in",
+    );
 }

@@ -9,6 +9,7 @@ use super::splice::{self, Disjoint, Splice};
 use super::{NOT_FOUND, OVERLAPS, Refusal, plain_edit};
 use crate::finding::{Edit, Fix};
 use crate::glob;
+use crate::text::is_templated;
 
 pub(super) const SHARED: Refusal = "an anchor shares it with places that may not be at fault";
 pub(super) const INHERITED: Refusal = "a value from a merge key would take its place";
@@ -95,6 +96,12 @@ impl<'l> Intent<'l> {
         let is_pointer = item.name == Some("path") && item.key.is_some();
         let is_pointer = is_pointer && layout.operation_of(id).is_some();
         match &fix.edit {
+            // The new text was worked out for one filling, and would stand for all of them.
+            Edit::RenameKey(new) | Edit::Replace(new) | Edit::ReplaceUnquoted(new)
+                if is_templated(fix.target.text()) && !is_templated(new) =>
+            {
+                Err("a variable or a template fills it in")
+            }
             Edit::RemoveField if is_whole || is_pointer => self.remove_field(id),
             Edit::RemoveField => Err(NOT_FOUND),
             _ if !item.is_scalar() => Err(NOT_FOUND),

@@ -12,6 +12,9 @@ use crate::repo::path;
 use crate::rules::language::{FileGlobs, Globs, Values};
 use crate::text::{Evidence, is_templated};
 
+/// How many ignore patterns get a search for a near form, which tries each form on every path.
+const MAX_SUGGESTIONS: usize = 200;
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Pattern {
@@ -116,6 +119,7 @@ fn flux_misses<'a>(scope: &Scope<'a>) -> Vec<Hit<'a>> {
     let is_git_ignored = |text: &str| {
         git_ignores.lines().any(|line| line.trim().trim_matches('/') == text.trim_matches('/'))
     };
+    let mut searches = 0..MAX_SUGGESTIONS;
     let miss = |line: &IgnoreLine| {
         if line.is_garbled {
             let is_meant = IgnorePattern::parse(line.text, line.folder)
@@ -130,6 +134,12 @@ fn flux_misses<'a>(scope: &Scope<'a>) -> Vec<Hit<'a>> {
         {
             return None;
         }
+        let reason = line.pattern.is_malformed().then_some("Flux's matcher cannot read it");
+        let evidence =
+            Evidence::at(line.span).with("pattern", line.text).with_some("reason", reason);
+        if searches.next().is_none() {
+            return Some(Hit::in_file(evidence));
+        }
         let paths: Vec<&str> = fleet
             .snapshot
             .below(line.folder)
@@ -143,13 +153,7 @@ fn flux_misses<'a>(scope: &Scope<'a>) -> Vec<Hit<'a>> {
         let near = forms.into_iter().find(|form| {
             IgnorePattern::parse(form, line.folder).is_some_and(|form| matches(&form, line.folder))
         });
-        let reason = line.pattern.is_malformed().then_some("Flux's matcher cannot read it");
-        Some(Hit::in_file(
-            Evidence::at(line.span)
-                .with("pattern", line.text)
-                .with_some("suggestion", near)
-                .with_some("reason", reason),
-        ))
+        Some(Hit::in_file(evidence.with_some("suggestion", near)))
     };
     lines.iter().filter_map(miss).collect()
 }
