@@ -24,8 +24,8 @@ cases:
     message: "{object} is removed, renamed or moved, and deleting the old one deletes {lost}"
     help: |
       To keep them, take two commits, since protection counts only once it is live. First set
-      `deletionPolicy: Orphan` or `prune: false` (Flux), or remove the resources finalizer (Argo CD; for an
-      ApplicationSet, set `preserveResourcesOnDeletion`). When that has been applied, make this change.
+      `deletionPolicy: Orphan` (Flux; before 2.5, `prune: false`), or remove the resources finalizer (Argo CD;
+      for an ApplicationSet, set `preserveResourcesOnDeletion`). When that has been applied, make this change.
       If the deletion is meant, add this line to any YAML file in this commit:
         {accept}
   - match: {group: "", kind: PersistentVolumeClaim}

@@ -240,6 +240,30 @@ fn nothing_is_concluded_from_a_side_that_is_not_seen() {
 }
 
 #[test]
+fn a_file_that_cannot_be_read_is_not_a_file_that_is_gone() {
+    let broken = format!("{CLAIM}  selector: [\n");
+    for content in [broken.as_bytes(), b"\0GITCRYPT\0\xff\xfe"] {
+        for repo in [flux("prune: true"), argo_cd(PRUNING), listed()] {
+            let repo = repo.with(FILE, CLAIM).committed().with(FILE, content);
+            assert_eq!(repo.changes(), NONE, "{}", String::from_utf8_lossy(content));
+        }
+    }
+}
+
+#[test]
+fn leaving_an_object_to_a_second_deployment_is_a_move() {
+    let repo = flux("prune: true")
+        .with(FILE, CLAIM)
+        .with("clusters/prod/storage.yaml", kustomization("storage", "storage", "prune: true"))
+        .with("storage/claim.yaml", CLAIM)
+        .committed();
+    repo.remove(FILE);
+    assert_eq!(repo.changes(), DELETED);
+    let report = repo.report(&["--base", "HEAD"]).to_string();
+    assert!(report.contains("is left to Kustomization/flux-system/storage"), "{report}");
+}
+
+#[test]
 fn a_remote_base_hides_a_deletion_only_when_it_changes() {
     let repo = listed();
     repo.write(LISTING, repo.read(LISTING) + "- https://git.example.com/bases//web?ref=v1\n");

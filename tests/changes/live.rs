@@ -153,6 +153,18 @@ fn a_suspension_that_the_next_apply_lifts_is_no_finding() {
 }
 
 #[test]
+fn an_application_may_be_held_in_the_cluster_alone() {
+    let repo = argo_cd(PRUNING);
+    let git = repo.read("argocd/shop.yaml");
+    let skipped = annotated(&git, "argocd.argoproj.io/skip-reconcile: 'true'");
+    for live in [skipped, git.replace("prune: true", "enabled: false")] {
+        assert_eq!(against(&repo, live, &[]), ["live-object-held argocd/shop.yaml:2"]);
+    }
+    let allowed = git.replace("kind:", "# gitops-lint: allow live-object-held -- why\nkind:");
+    assert_eq!(repo.with("argocd/shop.yaml", allowed).findings(&["--live", ".git/dump"]), NONE);
+}
+
+#[test]
 fn a_dump_corrects_what_the_base_commit_suggests() {
     let protected = annotated(CLAIM, "kustomize.toolkit.fluxcd.io/prune: disabled");
     for (git, live, expected) in [(CLAIM, &*protected, 0), (&*protected, CLAIM, 1)] {
