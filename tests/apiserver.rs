@@ -72,8 +72,11 @@ fn failing(repo: &Repo, arguments: &[&str]) -> Vec<Value> {
 
 /// Runs each printed command as a user would paste it, and gives how many there were.
 fn cure(server: &Server, findings: &[Value]) -> usize {
-    let commands = findings.iter().flat_map(|finding| help_lines(finding, "kubectl "));
-    commands.map(|command| server.succeed(command)).count()
+    let commands: Vec<_> = findings.iter().flat_map(|it| help_lines(it, "kubectl ")).collect();
+    for command in &commands {
+        server.succeed(command);
+    }
+    commands.len()
 }
 
 /// `kind` has its API version before it, and `body` holds the top-level fields in flow style.
