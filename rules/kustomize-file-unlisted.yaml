@@ -2,7 +2,10 @@ id: kustomize-file-unlisted
 severity: warning
 summary: A manifest stands beside a kustomization, and nothing lists it.
 params:
-  aside: ["example{,s}", "sample{,s}", tmpl, dist, placeholder, disabled, bak, "*_{admin,editor,viewer}_role.yaml"]
+  aside:
+    - "{example,examples,sample,samples,tmpl,dist,placeholder,disabled,bak}"
+    - "*{secret,secrets}[-_.]template.*"
+    - "*_{admin,editor,viewer}_role.yaml"
 cases:
   - check: {name: unlisted, stock: false, aside: $aside}
   - check: {name: unlisted, stock: true, aside: $aside}
@@ -11,7 +14,8 @@ message: "nothing lists this file, so {object} is never applied"
 help: Add `{entry}` to the kustomization, or delete the file. To keep it out on purpose, list it in a comment.
 labels: {kustomization: not listed here}
 why: |
-  kustomize builds only what is listed, and the controller reports success. A file counts as left out on
+  kustomize builds only what is listed, and the controller reports success. The same goes for a new folder
+  beside those that a deployed kustomization lists. A file counts as left out on
   purpose when a comment of a kustomization, a script or a command in the docs names it, when a word of its
   name is under `aside`, or when it is the build's own output. Four or more left out of one kustomization are
   a stock to pick from, and each is a note.

@@ -17,6 +17,7 @@ const TOOL_GROUPS: &[&str] = &[
     "chainsaw.kyverno.io",
     "cli.kyverno.io",
     "eksctl.io",
+    "k0sctl.k0sproject.io",
     "k3d.io",
     "kind.x-k8s.io",
     "kpt.dev",

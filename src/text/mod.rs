@@ -12,6 +12,7 @@ pub use source::{Position, Source, Span};
 /// Whether another tool fills in or decrypts this text, so that its final value is unknown here.
 pub fn is_templated(text: &str) -> bool {
     text.starts_with("ENC[")
+        || text.starts_with('<') && text.ends_with('>')
         || text.contains(['$', '{', '<'])
             && ["${", "{{", "$(", "$ARGOCD_", "<path:", "<< ", "<<inputs"]
                 .iter()

@@ -55,6 +55,9 @@ resources: [web.yaml]
 @Service web
 === shop/secret.example.yaml
 @Secret token
+=== shop/secrets-template.yaml
+@Secret token
+  labels: {team: <your-team>}
 === shop/first.yaml
 @Secret first
 === shop/second.yaml
