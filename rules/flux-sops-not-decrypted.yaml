@@ -1,8 +1,11 @@
 id: flux-sops-not-decrypted
 severity: error
 summary: A SOPS-encrypted object is applied by a Kustomization with no decryption.
-check: {name: deploy-fault, kind: not-decrypted}
-message: "{object} is encrypted and {deployment} does not decrypt, so it fails and applies nothing"
+cases:
+  - check: {name: deploy-fault, kind: not-decrypted}
+    message: "{object} is encrypted and {deployment} does not decrypt, so it fails and applies nothing"
+  - check: {name: deploy-fault, kind: input-not-decrypted}
+    message: "{path} is encrypted and {deployment} does not decrypt, so the Secret gets the ciphertext"
 help: "Add `decryption: {provider: sops}` to its spec, with the `secretRef` of your key. A parent's is not inherited."
 labels: {deployment: this has no `decryption`}
 why: |

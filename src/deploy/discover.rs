@@ -133,6 +133,11 @@ impl Found {
                 Some(left) => {
                     let tree =
                         if left == before { tree } else { expand(context, &entry_of(&unit)) };
+                    if unclaimed::is_cluster_folder(unit.folder())
+                        && unit.objects.iter().any(flux::is_kustomization)
+                    {
+                        unit.tool = Tool::Flux;
+                    }
                     self.add(unit.name(), Some(unit), tree);
                 }
             }

@@ -35,6 +35,8 @@ pub enum FaultKind {
     VariableName,
     /// A SOPS-encrypted object meets no decryption. Facts: `object`. Related: `deployment`.
     NotDecrypted,
+    /// The same for a file that a Secret is generated from. Facts: `path`. Related: `deployment`.
+    InputNotDecrypted,
     /// A Helm value file does not exist. Facts: `path`, perhaps `suggestion`.
     ValueFileMissing,
     /// A `directory` block keeps kustomize from running. Facts: `path`. Related: `kustomization`.
@@ -56,6 +58,7 @@ impl FaultKind {
             KeyDropped
                 | VariableUndefined
                 | VariableInSchema
+                | InputNotDecrypted
                 | IncludeLeavesOut
                 | OutsideGeneratePaths
         )

@@ -74,14 +74,17 @@ pub(super) fn is_post_renderer(snapshot: &Snapshot, folder: &str) -> bool {
     is_chart(folder) || is_chart(path::parent(folder))
 }
 
+/// Flux syncs `clusters/NAME` with its subfolders, also where Terraform and not git says so.
+pub(super) fn is_cluster_folder(folder: &str) -> bool {
+    path::name(path::parent(folder)) == "clusters"
+}
+
 /// Groups files by the cluster that they would go to, which is mostly their folder.
 fn gathered(inventory: &Inventory, files: &[&'static File]) -> Vec<Deployment> {
     let files: Vec<(&'static File, Vec<Object>)> =
         files.par_iter().map(|&file| (file, objects_in(file))).collect();
-    // Flux syncs `clusters/NAME` with its subfolders, also where Terraform and not git says so.
     let synced = files.iter().filter(|(file, objects)| {
-        path::name(path::parent(file.folder())) == "clusters"
-            && objects.iter().any(flux::is_kustomization)
+        is_cluster_folder(file.folder()) && objects.iter().any(flux::is_kustomization)
     });
     let synced: FxHashSet<&str> = synced.map(|(file, _)| file.folder()).collect();
 

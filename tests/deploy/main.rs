@@ -10,9 +10,12 @@ mod explain;
 mod flux;
 mod kustomize;
 mod others;
+mod references;
+mod sets;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;
+mod variables;
 
 use std::collections::BTreeSet;
 

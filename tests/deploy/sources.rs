@@ -137,6 +137,29 @@ spec: {path: ./apps/prod, sourceRef: {kind: GitRepository, name: team}}",
 }
 
 #[test]
+fn a_patch_may_set_the_bootstrap_sources_ignore() {
+    judge_in_any_clone(
+        &[
+            BOOTSTRAP,
+            "
+=== clusters/prod/flux-system/kustomization.yaml
+resources: [gotk-sync.yaml]
+patches:
+  - target: {kind: GitRepository}
+    patch: |
+      - op: add
+        path: /spec/ignore
+        value: |
+          /docs/
+          ./legacy/ # sourceignore-unmatched!
+=== legacy/a.txt
+=== docs/a.md",
+        ]
+        .concat(),
+    );
+}
+
+#[test]
 fn a_sparse_checkout_hides_other_folders() {
     judge(
         &[

@@ -5,7 +5,7 @@ use super::{ClusterState, substitute, switch};
 use crate::deploy::kustomization::Kustomization;
 use crate::deploy::{Context, Deployment, FaultKind};
 use crate::kube::Object;
-use crate::kustomize::{self, Role};
+use crate::kustomize::{self, Input, Role};
 use crate::repo::{File, FileKind, Lookup, path};
 use crate::text::{Evidence, Span, arena, is_templated};
 use crate::yaml::{Entry, Node};
@@ -32,7 +32,7 @@ pub(in crate::deploy) fn deploy(
     build(context, &artifact, spec, deployment);
     check_inputs(&artifact, deployment);
     check_charts(deployment);
-    check_decryption(object, deployment);
+    check_decryption(context, object, deployment);
     substitute::apply(cluster, object, deployment);
     add_common_metadata(spec, deployment);
     deployment.settle_namespaces("");
@@ -231,23 +231,26 @@ fn check_charts(deployment: &mut Deployment) {
     }
 }
 
-fn check_decryption(spec: &Object, deployment: &mut Deployment) {
+fn check_decryption(context: &Context, spec: &Object, deployment: &mut Deployment) {
     if spec.node.at("spec.decryption").is_some() {
         return;
     }
-    // The SOPS operator's own kind is decrypted in the cluster.
-    let is_encrypted =
-        |object: &&Object| object.node.at("sops.mac").is_some() && object.id.kind != "SopsSecret";
-    let encrypted = deployment
-        .objects
-        .iter()
-        .filter(is_encrypted)
-        .filter(|object| switch(object, "decrypt", "disabled").is_none());
-    for object in encrypted.copied().collect::<Vec<_>>() {
-        let at = object.node.entry("sops").map_or(object.span(), Entry::span);
-        deployment.fault(
-            FaultKind::NotDecrypted,
-            Evidence::at(at).with("object", object.id).see("deployment", spec.span()),
-        );
+    let object_fault = |object: &Object| {
+        let sops = object.node.entry("sops").filter(|sops| sops.value.at("mac").is_some())?;
+        // The SOPS operator's own kind is decrypted in the cluster.
+        (object.id.kind != "SopsSecret" && switch(object, "decrypt", "disabled").is_none())
+            .then(|| (FaultKind::NotDecrypted, Evidence::at(sops.span()).with("object", object.id)))
+    };
+    let input_fault = |input: &Input| {
+        let at = input.listed_at.filter(|_| input.role == Role::Data)?;
+        let lister = context.snapshot.file(at.path())?.parsed().documents.first()?;
+        (lister.at("secretGenerator")?.span.contains(at)
+            && input.file.text().contains("ENC[AES256_GCM,"))
+        .then(|| (FaultKind::InputNotDecrypted, Evidence::at(at).with("path", input.file.path)))
+    };
+    let objects = deployment.objects.iter().filter_map(object_fault);
+    let faults: Vec<_> = objects.chain(deployment.inputs.iter().filter_map(input_fault)).collect();
+    for (kind, evidence) in faults {
+        deployment.fault(kind, evidence.see("deployment", spec.span()));
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::entry::instance_of;
-use crate::deploy::{Deployment, Hints};
+use crate::deploy::{Deployment, Hints, Tool};
 use crate::kube::Object;
 use crate::text::Span;
 
@@ -51,7 +51,8 @@ pub(in crate::deploy) fn version_of(
         };
         Some(Version { number: Version::parse(node.text()?)?, span: node.span })
     };
-    let members =
-        deployments.iter().filter(|member| member.spec.is_some() && member.destination.is_empty());
+    let members = deployments
+        .iter()
+        .filter(|member| member.tool != Tool::Unknown && member.destination.is_empty());
     hinted.or_else(|| members.flat_map(|member| &member.objects).chain(installer).find_map(stated))
 }
