@@ -8,8 +8,9 @@ pub mod yaml;
 
 pub mod repo;
 
-pub mod envsubst;
 pub mod glob;
+
+pub mod envsubst;
 
 pub mod kube;
 

@@ -3,7 +3,7 @@
 //! Opt-outs count as they are live: as a dump shows them, or else as the earlier commit has them.
 
 use super::{Change, Delta};
-use crate::deploy::flux::{self, Hidden};
+use crate::deploy::flux::{self, Hidden, waits_for};
 use crate::deploy::{Applied, Deployment, Tool, argocd};
 use crate::kube::Object;
 use crate::text::Span;
@@ -144,17 +144,6 @@ impl<'a> Change<'a> {
         let alike: Vec<_> = added.filter(is_like).take(2).collect();
         if let [only] = alike[..] { Some(only) } else { None }
     }
-}
-
-/// Flux applies a revision only after each dependency that reads the same source has.
-fn waits_for(waiting: &Deployment, first: &Deployment) -> bool {
-    let (Some(spec), Some(first)) = (waiting.spec, first.spec) else { return false };
-    let source = |spec: &Object| {
-        Some(flux::target_of(spec, spec.node.at("spec.sourceRef")?, flux::SOURCE_GROUP))
-    };
-    let is_first =
-        |item| flux::dependency(&spec, item) == first.id && item.at("readyExpr").is_none();
-    source(&spec) == source(&first) && spec.node.items_at("spec.dependsOn").iter().any(is_first)
 }
 
 fn new_name(old: &Object, new: &Object) -> Span {

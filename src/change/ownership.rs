@@ -3,14 +3,13 @@
 use super::path::has_key;
 use super::{FieldPath, Step, as_stored};
 use crate::deploy::{Applied, Tool, argocd, flux};
-use crate::kube::{self, Id, Object};
+use crate::kube::{self, Id, LAST_APPLIED, Object};
 use crate::text::Span;
 use crate::yaml::{self, Entry, Node};
 
 const FLUX: &str = "kustomize-controller";
 const ARGO_CD: &str = "argocd-controller";
 const CLIENT_SIDE: &str = "kubectl-client-side-apply";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// A field that git lacks, and that the controller's next apply leaves in place.
 pub struct Held {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use crate::kube::{self, Id};
-use crate::yaml::{Entry, Node};
+use crate::yaml::{Entry, Node, pointer};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
@@ -90,7 +90,7 @@ pub(super) fn has_key(item: &Node, key: &Entry) -> bool {
 
 fn pointer(steps: &[Step]) -> String {
     let segment = |step: &Step| match step {
-        Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+        Step::Key(key) => format!("/{}", pointer::escape(key)),
         Step::Item { at, .. } => format!("/{at}"),
     };
     steps.iter().map(segment).collect()

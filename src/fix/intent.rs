@@ -10,6 +10,7 @@ use super::{NOT_FOUND, OVERLAPS, Refusal, plain_edit};
 use crate::finding::{Edit, Fix};
 use crate::glob;
 use crate::text::is_templated;
+use crate::yaml::pointer;
 
 pub(super) const SHARED: Refusal = "an anchor shares it with places that may not be at fault";
 pub(super) const INHERITED: Refusal = "a value from a merge key would take its place";
@@ -110,7 +111,7 @@ impl<'l> Intent<'l> {
             Edit::RenameKey(new) if is_pointer => {
                 let last = item.text.rfind('/').map_or(0, |slash| slash + 1)..item.text.len();
                 let part = if is_whole { last } else { part_of(item, &target)? };
-                self.replace_part(id, part, &new.replace('~', "~0").replace('/', "~1"))
+                self.replace_part(id, part, &pointer::escape(new))
             }
             Edit::RenameKey(new) | Edit::Replace(new) if item.value.is_some() => {
                 let part = if is_whole { 0..item.text.len() } else { part_of(item, &target)? };

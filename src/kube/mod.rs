@@ -7,5 +7,5 @@ mod selector;
 
 pub use object::{Id, Object, flatten_lists};
 pub use schema::{Shape, is_built_in, is_cluster_scoped, merge_keys};
-pub use secrets::Secrets;
+pub use secrets::{LAST_APPLIED, Secrets};
 pub use selector::LabelSelector;

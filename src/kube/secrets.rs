@@ -19,7 +19,8 @@ const PUBLIC_FIELDS: [&str; 6] = ["apiVersion", "kind", "metadata", "type", "imm
 /// Likewise of a `secretGenerator`.
 const PUBLIC_SETTINGS: [&str; 8] =
     ["name", "namespace", "behavior", "type", "options", "files", "envs", "env"];
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The annotation in which a client-side apply keeps the whole object.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// What to hide in each file, worked out once.
 #[derive(Default)]

@@ -235,7 +235,7 @@ pub fn check_separators(source: &'static Source) -> Outcome<()> {
     }
 }
 
-pub fn unparsable(error: &ParseError) -> Fault {
+fn unparsable(error: &ParseError) -> Fault {
     Fault::new(FaultKind::Unparsable, Evidence::at(error.span).with("reason", &error.reason))
 }
 

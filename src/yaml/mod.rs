@@ -5,6 +5,7 @@ mod inside;
 mod json;
 mod node;
 mod parse;
+pub mod pointer;
 mod scalar;
 
 pub use node::{Entry, Node, Style, Value};

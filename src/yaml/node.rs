@@ -39,7 +39,7 @@ impl Entry {
         Entry { key, key_span: value.span, value }
     }
 
-    pub fn key_node(&self) -> Node {
+    fn key_node(&self) -> Node {
         Node::string(self.key, self.key_span)
     }
 

@@ -63,7 +63,7 @@ pub fn dependency(holder: &Object, reference: &Node) -> Id {
     Id { kind: if target.kind.is_empty() { holder.id.kind } else { target.kind }, ..target }
 }
 
-/// Whether one Kustomization applies a commit only after another has.
+/// Whether one Kustomization applies a commit only after another has. That takes the same source.
 pub fn waits_for(waiting: &Deployment, other: &Deployment) -> bool {
     let (Some(own), Some(other)) = (waiting.spec, other.spec) else { return false };
     let source = |spec: Object| spec.node.at("spec.sourceRef").map(|it| target_of(&spec, it, ""));

@@ -5,7 +5,7 @@ use crate::kustomize::layer::State;
 use crate::kustomize::reprint::{reprinted, stable};
 use crate::kustomize::{Fault, Outcome};
 use crate::text::{Span, arena, nearest};
-use crate::yaml::{Entry, Node, Style, Value};
+use crate::yaml::{Entry, Node, Style, Value, pointer};
 
 pub struct Operation {
     node: Node,
@@ -49,11 +49,8 @@ impl Operation {
         let (text, locate) = (written(scalar), scalar.locator());
         let segment = |part: &'static str| {
             let start = part.as_ptr().addr() - text.as_ptr().addr();
-            let name = if part.contains('~') {
-                arena::text(&part.replace("~1", "/").replace("~0", "~"))
-            } else {
-                part
-            };
+            let name =
+                if part.contains('~') { arena::text(&pointer::unescape(part)) } else { part };
             (name, locate(start..start + part.len()))
         };
         if !text.is_empty() && !text.contains('/') {

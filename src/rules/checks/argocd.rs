@@ -8,7 +8,7 @@ use super::{Hit, Scope};
 use crate::deploy::{Deployment, argocd};
 use crate::kube::Object;
 use crate::text::{Evidence, Span, is_near, is_templated, nearest};
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node, pointer};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -92,7 +92,7 @@ fn nothing_selected(entry: &Node, by: &Deployment) -> Evidence {
         let mut fields =
             fields.filter(|&(key, actual)| key != "kind" || is_near(entry.text_at(key), actual));
         let mended = |&(key, actual): &(&'static str, &'static str)| {
-            entry.with(crate::yaml::Entry::new(key, Node::string(actual, entry.span)))
+            entry.with(Entry::new(key, Node::string(actual, entry.span)))
         };
         let (key, actual) = fields.find(|field| argocd::ignored_by(&mended(field))(object))?;
         let at = entry.entry(key).map_or(entry.span.first_line(), |field| field.span());
@@ -112,13 +112,13 @@ fn respelt(pointer: &str, object: &Node) -> Option<String> {
     let mut segments: Vec<String> = pointer.split('/').map(String::from).collect();
     let mut node = *object;
     for at in 1..segments.len() {
-        let key = segments[at].replace("~1", "/").replace("~0", "~");
+        let key = pointer::unescape(&segments[at]);
         match node.get(&key).or_else(|| node.items().get(key.parse::<usize>().ok()?)) {
             Some(inner) => node = *inner,
             None => {
                 let near = nearest(&key, node.entries().iter().map(|entry| entry.key))
                     .filter(|near| key.len() > 3 && is_near(near, &key))?;
-                segments[at] = near.replace('~', "~0").replace('/', "~1");
+                segments[at] = pointer::escape(near);
                 return Some(segments.join("/"));
             }
         }
