@@ -7,17 +7,16 @@ use rustc_hash::FxHashSet;
 
 use super::expand::{Entry, expand, is_deployer};
 use super::hints::cluster_name;
-use super::scaffolding::is_scaffolding;
 use super::{
     Cluster, Context, Deployment, FaultKind, Fleet, Hints, Inventory, Origin, Tool, argocd, flux,
     paths_read, unclaimed,
 };
 use crate::kube::Object;
 use crate::kustomize::Builder;
-use crate::repo::{File, Snapshot, path};
+use crate::repo::{Snapshot, path};
 
 pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hints) -> Fleet<'a> {
-    let inventory = Inventory::of(snapshot);
+    let inventory = Inventory::of(snapshot, hints);
     let unclaimed = unclaimed::units(snapshot, builder, &inventory, hints);
 
     let sources = flux::Sources::new(snapshot, &unclaimed);
@@ -186,16 +185,7 @@ impl Found {
                 .retain(|fault| fault.kind != FaultKind::IncludeLeavesOut || !is_claimed(fault));
             flux::add_unseen_parts(deployment);
         }
-        let judged: FxHashSet<&str> = paths_read(&self.deployments).collect();
-        let is_set_aside = |file: &&File| {
-            !judged.contains(file.path)
-                && is_scaffolding(snapshot, file.folder(), &hints.asked_about)
-        };
-        for shelf in
-            [&mut inventory.manifests, &mut inventory.kustomizations, &mut inventory.broken]
-        {
-            inventory.scaffolding.extend(shelf.extract_if(.., |file| is_set_aside(file)));
-        }
+        inventory.reclaim(snapshot, &paths_read(&self.deployments).collect());
         Fleet {
             snapshot,
             hints,

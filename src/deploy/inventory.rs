@@ -1,8 +1,10 @@
 //! Sorts a repository's files into manifests and everything else.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Hints;
+use super::scaffolding::is_scaffolding;
 use crate::kube::{self, Object};
 use crate::kustomize::FILE_NAMES;
 use crate::repo::{File, FileKind, Snapshot, Unreadable, path};
@@ -38,30 +40,47 @@ pub struct Inventory {
     pub broken: Vec<&'static File>,
     /// Files that git-crypt has not unlocked.
     pub locked: Vec<&'static File>,
-    /// Test data and templates, taken off the shelves above since no controller reads them.
+    /// Test data and templates that no controller reads, and that are not parsed.
     pub scaffolding: Vec<&'static File>,
     commented_out: FxHashMap<String, Span>,
 }
 
 impl Inventory {
-    pub(super) fn of(snapshot: &Snapshot) -> Inventory {
-        type Shelf = fn(&mut Inventory) -> &mut Vec<&'static File>;
-        let shelve = |&file: &&'static File| -> Option<(Shelf, &'static File)> {
-            let shelf: Shelf = match classify(snapshot, file)? {
-                Class::Manifest => |all| &mut all.manifests,
-                Class::Kustomization => |all| &mut all.kustomizations,
-                Class::Broken => |all| &mut all.broken,
-                Class::Locked => |all| &mut all.locked,
-            };
-            Some((shelf, file))
-        };
-        let shelved: Vec<_> =
-            snapshot.files().par_iter().with_max_len(16).filter_map(shelve).collect();
+    pub(super) fn of(snapshot: &Snapshot, hints: &Hints) -> Inventory {
         let mut inventory = Inventory::default();
-        shelved.into_iter().for_each(|(shelf, file)| shelf(&mut inventory).push(file));
-        let comments = inventory.kustomizations.iter().flat_map(|file| commented_entries(file));
-        inventory.commented_out = comments.collect();
+        let is_meant = |file: &File| !is_scaffolding(snapshot, file.folder(), &hints.asked_about);
+        inventory.shelve(snapshot, snapshot.files(), is_meant);
+        let comments =
+            inventory.kustomizations.par_iter().flat_map_iter(|file| commented_entries(file));
+        inventory.commented_out = comments.collect::<Vec<_>>().into_iter().collect();
         inventory
+    }
+
+    /// Takes the files that a deployment reads after all out of the scaffolding.
+    pub(super) fn reclaim(&mut self, snapshot: &Snapshot, read: &FxHashSet<&str>) {
+        let files: Vec<_> =
+            self.scaffolding.extract_if(.., |file| read.contains(file.path)).collect();
+        self.shelve(snapshot, &files, |_| true);
+    }
+
+    fn shelve(
+        &mut self,
+        snapshot: &Snapshot,
+        files: &[&'static File],
+        is_meant: impl Fn(&File) -> bool + Sync,
+    ) {
+        let classify = |&file: &&'static File| Some((classify(snapshot, file, &is_meant)?, file));
+        for (class, file) in
+            files.par_iter().with_max_len(16).filter_map(classify).collect::<Vec<_>>()
+        {
+            match class {
+                Class::Manifest => self.manifests.push(file),
+                Class::Kustomization => self.kustomizations.push(file),
+                Class::Broken => self.broken.push(file),
+                Class::Locked => self.locked.push(file),
+                Class::Scaffolding => self.scaffolding.push(file),
+            }
+        }
     }
 
     /// The comment in some kustomization that would be the entry for a file, or for its folder.
@@ -76,26 +95,32 @@ enum Class {
     Kustomization,
     Broken,
     Locked,
+    Scaffolding,
 }
 
-fn classify(snapshot: &Snapshot, file: &'static File) -> Option<Class> {
+fn classify(
+    snapshot: &Snapshot,
+    file: &'static File,
+    is_meant: impl Fn(&File) -> bool,
+) -> Option<Class> {
     let is_kustomization = FILE_NAMES.contains(&file.name());
     let is_yaml = is_kustomization || path::is_yaml(file.path);
     if file.kind != FileKind::Regular || is_in_chart_templates(snapshot, file.path) {
         return None;
     }
+    let unreadable = || if is_meant(file) { Class::Broken } else { Class::Scaffolding };
     if !is_yaml && !file.path.ends_with(".json") {
         if file.name() == ".sourceignore" {
-            return file.source().err().map(|_| Class::Broken);
+            return file.source().err().map(|_| unreadable());
         }
         // A folder that could not be listed stands in the snapshot as such a file.
-        return file.read_failure().map(|_| Class::Broken);
+        return file.read_failure().map(|_| unreadable());
     }
     let source = match file.source() {
         Ok(source) => source,
         // JSON of that size is data, unless a build says otherwise.
         Err(Unreadable::TooLarge) if !is_yaml => return None,
-        Err(Unreadable::TooLarge | Unreadable::Failed(_)) => return Some(Class::Broken),
+        Err(Unreadable::TooLarge | Unreadable::Failed(_)) => return Some(unreadable()),
     };
     if file.is_locked() {
         return Some(Class::Locked);
@@ -104,6 +129,9 @@ fn classify(snapshot: &Snapshot, file: &'static File) -> Option<Class> {
     let is_binary = is_yaml && text.contains('\0');
     if !(is_kustomization || is_binary || text.contains("apiVersion") && text.contains("kind")) {
         return None;
+    }
+    if !is_meant(file) {
+        return Some(Class::Scaffolding);
     }
     match &file.parsed().error {
         _ if is_binary => Some(Class::Broken),

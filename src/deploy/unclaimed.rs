@@ -37,7 +37,7 @@ pub(super) fn units(
     units.extend(others);
 
     let mut loose = inventory.manifests.clone();
-    loose.retain(|file| !read.contains(file.path) && is_meant(file.folder()));
+    loose.retain(|file| !read.contains(file.path));
     units.extend(gathered(inventory, &loose));
     units
 }

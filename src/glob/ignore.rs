@@ -71,6 +71,12 @@ impl IgnorePattern {
         found && (!self.folders_only || is_folder || names.next().is_some())
     }
 
+    /// For a pattern with no slash: whether it matches one name. Many can then share a split path.
+    pub fn matches_name(&self, name: &str, is_folder: bool) -> bool {
+        matches!(&self.shape, Shape::Name(wildcard) if wildcard.matches(name))
+            && (is_folder || !self.folders_only)
+    }
+
     /// Lines that the author may have meant, likeliest first.
     pub fn near_forms(line: &str) -> Vec<String> {
         let (negation, text) = split_negation(line.trim_start_matches(['\u{feff}', ' ', '\t']));

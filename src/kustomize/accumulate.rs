@@ -61,7 +61,9 @@ impl Run<'_> {
         self.ok(source.map_or(Ok(()), check_separators));
         self.note_repeated_keys(&parsed.duplicates);
         for object in self.manifests(&parsed.documents, listed) {
-            self.note_typed_keys(&object);
+            if parsed.has_typed_keys {
+                self.note_typed_keys(&object);
+            }
             self.resources.push(Resource::new(object), listed);
         }
         self.parsed(parsed).map(drop)

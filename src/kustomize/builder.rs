@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Edge, Graph};
@@ -69,6 +70,8 @@ impl<'a> Builder<'a> {
     /// The folders whose kustomization no other one lists, components too, and one folder of each
     /// cycle that nothing else reaches. Sorted. Builds nothing.
     pub fn tops(&self) -> Vec<&'static str> {
+        // The graph is made by one thread while others wait, so what it reads is read first.
+        self.folders.par_iter().for_each(|(folder, _)| _ = self.spec(folder));
         self.graph().tops.clone()
     }
 

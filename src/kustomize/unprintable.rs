@@ -42,9 +42,7 @@ impl Run<'_> {
 }
 
 fn is_text(entry: &Entry) -> bool {
-    let first = entry.key.as_bytes().first();
-    first.is_some_and(|first| first.is_ascii_alphabetic() && !matches!(entry.key.len(), 4 | 5))
-        || is_string(&Node::plain(entry.key, entry.key_span))
+    is_string(&Node::plain(entry.key, entry.key_span))
 }
 
 fn each_entry(node: &Node, visit: &mut impl FnMut(&Entry)) {

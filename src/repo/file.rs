@@ -57,16 +57,16 @@ impl File {
     /// A file whose content, or the reason why it has none, is already known.
     pub fn holding(path: &str, content: Result<Vec<u8>, Unreadable>) -> &'static File {
         let file = File::new(arena::text(path), FileKind::Regular, Origin::Memory);
-        file.fill(|| content);
+        file.fill(|| Ok(content?.leak()));
         file
     }
 
     pub(super) fn fill(
         &self,
-        read: impl FnOnce() -> Result<Vec<u8>, Unreadable>,
+        read: impl FnOnce() -> Result<&'static [u8], Unreadable>,
     ) -> &Result<&'static Source, Unreadable> {
         let earlier = matches!(self.origin, Origin::Blob { earlier: true, .. });
-        self.source.get_or_init(|| Ok(Source::decode(self.path, read()?.leak(), earlier)))
+        self.source.get_or_init(|| Ok(Source::decode(self.path, read()?, earlier)))
     }
 
     /// The id of the blob that is still to be read from git.
@@ -137,15 +137,19 @@ impl File {
         self.source().is_ok_and(|source| source.bytes.starts_with(b"\0GITCRYPT\0"))
     }
 
-    fn read(&self) -> Result<Vec<u8>, Unreadable> {
+    fn read(&self) -> Result<&'static [u8], Unreadable> {
         match self.origin {
             Origin::Disk { root } if self.kind == FileKind::Link => {
                 let target = std::fs::read_link(root.join(self.path)).map_err(failed)?;
-                Ok(target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into_bytes())
+                Ok(target
+                    .to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/")
+                    .into_bytes()
+                    .leak())
             }
             Origin::Disk { root } => read_limited(&root.join(self.path)),
-            Origin::Blob { git, id, .. } => git.blobs(&[id]).map_err(failed)?.remove(0),
-            Origin::Memory => Ok(Vec::new()),
+            Origin::Blob { git, id, .. } => Ok(git.blobs(&[id]).map_err(failed)?.remove(0)?.leak()),
+            Origin::Memory => Ok(&[]),
         }
     }
 }
@@ -154,13 +158,13 @@ fn failed(error: impl fmt::Display) -> Unreadable {
     Unreadable::Failed(error.to_string())
 }
 
-fn read_limited(path: &Path) -> Result<Vec<u8>, Unreadable> {
-    let file = std::fs::File::open(path).map_err(failed)?;
+fn read_limited(path: &Path) -> Result<&'static [u8], Unreadable> {
+    let mut file = std::fs::File::open(path).map_err(failed)?;
     let size = file.metadata().map_err(failed)?.len();
     if size > MAX_FILE_BYTES {
         return Err(Unreadable::TooLarge);
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(size).read_to_end(&mut bytes).map_err(failed)?;
+    let bytes = arena::buffer(size as usize);
+    file.read_exact(bytes).map_err(failed)?;
     Ok(bytes)
 }

@@ -164,7 +164,7 @@ fn prefetch<'a>(git: &Git, files: impl Iterator<Item = &'a &'static File>) -> Re
     let (ids, files): (Vec<_>, Vec<_>) = wanted.unzip();
     if !ids.is_empty() {
         for (file, content) in files.iter().zip(git.blobs(&ids)?) {
-            file.fill(|| content);
+            file.fill(|| Ok(content?.leak()));
         }
     }
     Ok(())

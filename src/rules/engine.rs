@@ -1,6 +1,7 @@
 //! Runs rules, then lets the configuration and comments have their say.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::checks::{Hit, Scope, Suppressions};
 use super::doors::Doors;
@@ -10,6 +11,7 @@ use super::settings::Variant;
 use super::{ActiveRule, Catalog, World};
 use crate::deploy::Applied;
 use crate::finding::Finding;
+use crate::kube::Object;
 
 pub struct Verdict {
     pub findings: Vec<Finding>,
@@ -55,7 +57,7 @@ pub fn judge<'a>(world: &'a World<'a>, rules: &'a [ActiveRule], catalog: &Catalo
     hits.extend(checked);
     let allowed =
         hits.extract_if(.., |hit| suppressions.allow(hit.test.active.rule.id(), &hit.hit));
-    let mut suppressed: rustc_hash::FxHashSet<_> =
+    let mut suppressed: FxHashSet<_> =
         allowed.map(|hit| (hit.test.active.rule.id(), hit.hit.evidence.span)).collect();
     for hit in run_checks(world, &on_comments, Some(&suppressions)) {
         match suppressions.allow(hit.test.active.rule.id(), &hit.hit) {
@@ -82,20 +84,20 @@ impl<'a> Test<'a> {
         Some(Counted { test: self, hit, severity })
     }
 
-    fn judge(self, world: &World, subject: Subject<'a>, found: &mut Vec<Counted<'a>>) {
+    /// Gives whether the condition was tried, and held nowhere.
+    fn judge(self, world: &World, subject: Subject<'a>, found: &mut Vec<Counted<'a>>) -> bool {
         if !self.selectors().iter().all(|selector| selector.takes_one_of_its_kind(world, subject)) {
-            return;
+            return false;
         }
         let places = match (&self.case.forbid, &self.case.require) {
             (Some(forbidden), _) => forbidden.places(world, subject, &subject.applied.object.node),
             (_, Some(required)) => required.failures(world, subject),
             _ => Vec::new(),
         };
-        found.extend(
-            places
-                .into_iter()
-                .filter_map(|evidence| self.count(world, Hit { evidence, subject: Some(subject) })),
-        );
+        let is_clean = places.is_empty();
+        let hits = places.into_iter().map(|evidence| Hit { evidence, subject: Some(subject) });
+        found.extend(hits.filter_map(|hit| self.count(world, hit)));
+        is_clean
     }
 }
 
@@ -105,23 +107,34 @@ fn run_conditions<'a>(world: &'a World<'a>, tests: &[Test<'a>]) -> Vec<Counted<'
         let ways = test.case.forbid.as_ref().map_or(vec![Vec::new()], Condition::ways_in);
         ways.iter().for_each(|keys| doors.add(keys, index));
     }
+    let is_local =
+        |test: &Test| test.case.forbid.as_ref().is_some_and(Condition::sees_only_its_path);
+    let is_local: Vec<bool> = tests.iter().map(is_local).collect();
     // The objects of one call are of one kind.
     let run = |objects: &[Applied<'a>], is_fragment: bool| {
         let (mut found, mut open, mut takes_kind) =
             (Vec::new(), Vec::new(), vec![None; tests.len()]);
+        // What a base gave to many overlays is judged once.
+        let mut clean = FxHashSet::default();
         for &applied in objects {
-            doors.open(&applied.object.node, &mut open);
-            open.sort_unstable();
-            open.dedup();
-            for index in open.drain(..) {
-                let decide = || {
-                    tests[index]
-                        .selectors()
-                        .iter()
-                        .all(|selector| selector.takes_kind(applied.object.id))
-                };
-                if *takes_kind[index].get_or_insert_with(decide) {
-                    tests[index].judge(world, Subject { applied, is_fragment }, &mut found);
+            let Object { id, node, reader } = applied.object;
+            open.clear();
+            doors.open(node, &mut open);
+            open.retain(|&opening| {
+                let selectors = tests[opening.condition].selectors();
+                *takes_kind[opening.condition]
+                    .get_or_insert_with(|| selectors.iter().all(|it| it.takes_kind(*id)))
+                    && !clean.contains(&(opening, *reader))
+            });
+            open.sort_unstable_by_key(|opening| opening.condition);
+            for ways in open.chunk_by(|a, b| a.condition == b.condition) {
+                let index = ways[0].condition;
+                if tests[index].judge(world, Subject { applied, is_fragment }, &mut found)
+                    && is_local[index]
+                {
+                    clean.extend(
+                        ways.iter().filter(|way| way.shared.is_some()).map(|&way| (way, *reader)),
+                    );
                 }
             }
         }
@@ -130,7 +143,7 @@ fn run_conditions<'a>(world: &'a World<'a>, tests: &[Test<'a>]) -> Vec<Counted<'
     let whole = world
         .by_kind()
         .par_iter()
-        .flat_map(|all| all.par_chunks(256))
+        .flat_map(|all| all.par_chunks(1024))
         .flat_map_iter(|chunk| run(chunk, false));
     let fragments = world.fleet.deployments.par_iter().flat_map_iter(|by| {
         by.fragments.iter().flat_map(move |object| run(&[Applied { by, object }], true))

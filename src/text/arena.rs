@@ -51,6 +51,11 @@ pub fn text(text: &str) -> &'static str {
     arena_for(text.len()).alloc_str(text)
 }
 
+/// Room for a file's bytes, which raise the budget and do not count against it.
+pub fn buffer(size: usize) -> &'static mut [u8] {
+    arena_for(0).alloc_slice_fill_copy(size, 0)
+}
+
 pub fn slice<T: Copy>(items: &[T]) -> &'static [T] {
     arena_for(size_of_val(items)).alloc_slice_copy(items)
 }

@@ -62,6 +62,11 @@ fn align(scalar: &Node) -> Option<Vec<Run>> {
     let is_quoted = style == Style::Quoted && raw.trim() != text.trim();
     let quote = raw.chars().next().filter(|first| is_quoted && "\"'".contains(*first));
     let mut at = usize::from(quote.is_some());
+    // Most scalars are typed as they read.
+    if !text.is_empty() && raw.len() == text.len() + 2 * at && raw[at..].starts_with(text) {
+        let start = span.range().start + at;
+        return Some(vec![Run { read: 0..text.len(), typed: start..start + text.len() }]);
+    }
     let mut runs: Vec<Run> = Vec::new();
     for (offset, wanted) in text.char_indices().filter(|(_, c)| !c.is_ascii_whitespace()) {
         let width = loop {

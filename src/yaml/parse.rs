@@ -32,6 +32,8 @@ pub struct Parsed {
     pub error: Option<ParseError>,
     /// Keys given twice in one map. The node keeps the last.
     pub duplicates: Vec<Duplicate>,
+    /// Some key may be read as a number, a boolean or null.
+    pub has_typed_keys: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -326,7 +328,8 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                 let reason = "a map or list stands where a key belongs".into();
                 return Err(ParseError { span: span.first_line(), reason, over_limit: false });
             };
-            let entry = Entry { key, key_span: span, value };
+            let entry = Entry { key: hot_copy(key), key_span: span, value };
+            self.parsed.has_typed_keys |= !pair[0].is_surely_string();
             if key == "<<" && style == Style::Plain && (value.is_map() || value.is_list()) {
                 let first = merge_key.replace(entry);
                 self.parsed
@@ -348,6 +351,16 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
         }
         Ok(arena::slice(&self.entries))
     }
+}
+
+/// The keys that every stage looks up or passes by, from one place that stays in the processor's
+/// cache. Their text in the file has long left it by then.
+fn hot_copy(key: &'static str) -> &'static str {
+    macro_rules! one_of {
+        ($($hot:literal)*) => { match key { $($hot => $hot,)* _ => key } };
+    }
+    one_of!("apiVersion" "kind" "metadata" "name" "namespace" "labels" "annotations" "spec" "data"
+        "type" "template" "selector" "replicas" "containers" "image" "rules" "roleRef" "subjects")
 }
 
 fn too_deep() -> String {

@@ -35,6 +35,14 @@ impl Node {
         }
     }
 
+    /// A quick test that nearly every key passes. [`Node::type_for`] decides the others.
+    pub(super) fn is_surely_string(&self) -> bool {
+        let Value::Scalar(text, Style::Plain) = self.value else { return true };
+        text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic)
+            && !self.is_null()
+            && self.boolean_for(Reader::Kustomize).is_none()
+    }
+
     /// The value of a boolean as kubectl reads it.
     pub fn boolean(&self) -> Option<bool> {
         self.boolean_for(Reader::Kubectl)

@@ -108,8 +108,10 @@ impl Artifact {
             }
         }
         if self.ignore.is_empty() && !self.keeps_all {
-            let found =
-                DEFAULT_EXCLUSIONS.iter().find(|(_, pattern)| pattern.matches(place, is_folder));
+            let found = place.rsplit('/').enumerate().find_map(|(depth, name)| {
+                let is_folder = is_folder || depth > 0;
+                DEFAULT_EXCLUSIONS.iter().find(|(_, pattern)| pattern.matches_name(name, is_folder))
+            });
             return found.map(|(line, _)| Hidden::ByDefault(line));
         }
         let last = self.ignore.iter().rfind(|line| line.pattern.matches(place, is_folder))?;

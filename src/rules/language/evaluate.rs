@@ -91,6 +91,21 @@ impl Condition {
         Judge { world, subject }.decide(self, At::item(node), None) == Yes
     }
 
+    /// Whether this holds or not by what lies below its fixed keys alone, whatever the object.
+    pub fn sees_only_its_path(&self) -> bool {
+        self.path.is_some() && !self.looks_around()
+    }
+
+    fn looks_around(&self) -> bool {
+        let mut parts =
+            self.all.iter().chain(&self.any).chain(self.not.as_deref()).chain(self.key.as_deref());
+        self.repeated
+            || self.patched.is_some()
+            || self.other.is_some()
+            || [&self.key_in, &self.same_as, &self.selects].iter().any(|path| path.is_some())
+            || parts.any(Condition::looks_around)
+    }
+
     /// Chains of keys, one of which an object must have for this to hold.
     pub fn ways_in(&self) -> Vec<Vec<&'static str>> {
         match (&self.path, self.all.first()) {
