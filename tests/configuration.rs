@@ -45,6 +45,19 @@ fn overrides_change_levels_and_parameters_by_path_or_object() {
     };
     let own_list = "rules: {annotation-prefix: {params: {allow: [example.org]}}}";
     assert_eq!(with(""), ["annotation-prefix vendor/db.yaml:6"]);
+    for others in [
+        "except: {kind: Service}",
+        "file: vendor, except: {name: db}",
+        "serverSide: true",
+        "fluxSince: '9.0'",
+        "repositoryHasGroup: example.org",
+    ] {
+        assert_eq!(
+            with(&format!("{{match: {{{others}}}, rules: {{annotation-prefix: off}}}}")).len(),
+            1,
+            "{others}"
+        );
+    }
     assert_eq!(with("{match: {name: db}, rules: {annotation-prefix: off}}"), NONE);
     assert_eq!(with(&format!("{{match: {{file: vendor}}, {own_list}}}")), NONE);
     assert_eq!(
@@ -178,4 +191,15 @@ fn no_configuration_is_passed_over_in_silence() {
     assert_eq!(ignored.findings(&[]), ["job-suspended job.yaml:1"]);
     let misnamed = Repo::new(&[job, (".gitops-lint.yml", config)]);
     assert_refused(misnamed.run(&[]), ".gitops-lint.yml", "Rename it");
+}
+
+#[test]
+fn a_folder_can_be_declared_to_be_flux_v1s() {
+    let repo = Repo::plain(&[
+        ("old/web.yaml", &service("web", "fluxcd.io/automated: 'true'")),
+        ("new/source.yaml", "{apiVersion: source.toolkit.fluxcd.io/v1, kind: Bucket}"),
+    ]);
+    assert_eq!(repo.findings(&[]), ["flux-v1-key old/web.yaml:6"]);
+    repo.write(".gitops-lint.yaml", "clusters: [{path: old, controller: flux-v1}]");
+    assert_eq!(repo.findings(&[]), NONE);
 }

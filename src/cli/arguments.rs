@@ -142,7 +142,7 @@ pub struct Check {
     #[arg(long, help_heading = "Fixes")]
     pub unsafe_fixes: bool,
     /// Show the edits instead of making them
-    #[arg(long, help_heading = "Fixes")]
+    #[arg(long, conflicts_with = "output", help_heading = "Fixes")]
     pub diff: bool,
 }
 

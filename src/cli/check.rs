@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use anyhow::{Context, Result};
 
 use super::arguments::{Check, Common};
-use super::output::Output;
+use super::output::{Output, remark};
 use super::workspace::{Loaded, Workspace, read_named};
 use super::{fix, hook};
 use crate::change::Live;
@@ -82,7 +82,14 @@ pub fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
             }
             let commit =
                 commit.with_context(|| format!("this clone has no commit `{revision}`. {cure}"))?;
-            Some(git()?.fork_point(commit).unwrap_or(commit))
+            let fork_point = git()?.fork_point(commit);
+            // Whoever gives a commit's id has chosen it; a branch may have moved on since the fork.
+            if fork_point.is_none() && !commit.starts_with(revision.as_str()) {
+                remark(&format!(
+                    "this clone lacks the history that HEAD shares with `{revision}`, so what that has gained since looks removed; `git fetch --unshallow` mends it"
+                ));
+            }
+            Some(fork_point.unwrap_or(commit))
         }
         // Before the first commit there is nothing to compare with.
         None if tree != Tree::Working || arguments.new_only => git()?.commit("HEAD"),

@@ -36,7 +36,9 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
     let rest = found.add_other_roots(&context, unclaimed);
     found.mark_dormant(&inventory, bootstrapped);
     let has_v2 = found.deployments.iter().any(|deployment| deployment.tool == Tool::Flux);
-    let flux_v1 = flux::v1_folders(snapshot, &rest, has_v2);
+    let named = hints.clusters.iter().filter(|(hint, _)| hint.controller == Tool::FluxV1);
+    let mut flux_v1: Vec<_> = named.map(|(hint, _)| path::clamp(&hint.path)).collect();
+    flux_v1.extend(flux::v1_folders(snapshot, &rest, has_v2).into_iter().map(String::from));
     for mut unit in rest {
         if flux_v1.iter().any(|folder| path::below(unit.folder(), folder).is_some()) {
             unit.tool = Tool::FluxV1;

@@ -157,11 +157,15 @@ pub fn objects_in(file: &'static File) -> Vec<Object> {
     objects
 }
 
+pub(super) fn is_chart(snapshot: &Snapshot, folder: &str) -> bool {
+    snapshot.file(&path::child(folder, "Chart.yaml")).is_some()
+}
+
 fn is_in_chart_templates(snapshot: &Snapshot, file: &str) -> bool {
-    let is_chart = |folder| snapshot.file(&path::child(folder, "Chart.yaml")).is_some();
     file.contains("templates/")
-        && path::ancestors(file)
-            .any(|folder| path::name(folder) == "templates" && is_chart(path::parent(folder)))
+        && path::ancestors(file).any(|folder| {
+            path::name(folder) == "templates" && is_chart(snapshot, path::parent(folder))
+        })
 }
 
 /// Whether a line or a value starts with a directive of Go, Jinja, ERB or Terraform templates.

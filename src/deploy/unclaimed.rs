@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::inventory::is_chart;
 use super::scaffolding::{environment_of, is_scaffolding};
 use super::{Deployment, Hints, Inventory, argocd, flux, objects_in, paths_read};
 use crate::kube::Object;
@@ -70,8 +71,7 @@ fn built(snapshot: &Snapshot, builder: &Builder, folder: &'static str) -> Option
 
 /// A kustomization inside a chart works on a file that `helm template` writes just before.
 pub(super) fn is_post_renderer(snapshot: &Snapshot, folder: &str) -> bool {
-    let is_chart = |folder| snapshot.file(&path::child(folder, "Chart.yaml")).is_some();
-    is_chart(folder) || is_chart(path::parent(folder))
+    is_chart(snapshot, folder) || is_chart(snapshot, path::parent(folder))
 }
 
 /// Flux syncs `clusters/NAME` with its subfolders, also where Terraform and not git says so.

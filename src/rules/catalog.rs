@@ -10,6 +10,8 @@ use crate::yaml::{self, Node};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
+const KEYS_WITH_PARAMS: [&str; 5] = ["match", "forbid", "require", "check", "cases"];
+
 pub struct Rule {
     /// With its parameters still to be filled in. A built-in rule's examples are left out.
     pub file: RuleFile,
@@ -107,7 +109,7 @@ impl Rule {
         let mut rule: Value =
             serde_yaml::from_str(Rule::working_part(self.source, self.is_built_in))
                 .map_err(|error| error.to_string())?;
-        for key in ["match", "forbid", "require", "check", "cases"] {
+        for key in KEYS_WITH_PARAMS {
             rule.get_mut(key).into_iter().for_each(|part| splice(part, false, &params));
         }
         serde_yaml::from_value(rule)
@@ -171,7 +173,7 @@ impl Rule {
             }
         }
         for top in yaml::parse(self.source).documents {
-            ["match", "forbid", "require", "check", "cases"]
+            KEYS_WITH_PARAMS
                 .iter()
                 .filter_map(|key| top.get(key))
                 .try_for_each(|part| self.check_names(part, false))?;

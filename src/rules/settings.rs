@@ -177,9 +177,7 @@ impl ActiveRule {
     ) -> Option<Severity> {
         let (mut is_on, mut severity, mut ruling) = (self.level != Level::Off, self.severity(), 0);
         for (selector, level, chosen) in &self.overrides {
-            if selector.takes_file(path)
-                || subject.is_some_and(|subject| selector.takes(world, subject))
-            {
+            if selector.takes_finding(world, subject, path) {
                 (is_on, severity, ruling) =
                     (*level != Level::Off, with_level(severity, *level), chosen.unwrap_or(ruling));
             }

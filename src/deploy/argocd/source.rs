@@ -1,6 +1,7 @@
 //! The repo server's way from an Application's sources to its objects.
 
 use super::{THIS_REPOSITORY, directory, sources};
+use crate::deploy::inventory::is_chart;
 use crate::deploy::kustomization::Kustomization;
 use crate::deploy::unclaimed::is_post_renderer;
 use crate::deploy::{Context, Deployment, FaultKind};
@@ -111,7 +112,6 @@ fn render(context: &Context, source: &Node, folder: &'static str, deployment: &m
         })
     };
     let block = |tool| source.entry(tool).filter(|entry| has_content(&entry.value));
-    let is_chart = || context.snapshot.file(&path::child(folder, "Chart.yaml")).is_some();
     match context.builder.file_in(folder) {
         // Most plugins wrap kustomize, so its build is the best account of what they apply.
         file if source.get("plugin").is_some() => {
@@ -131,7 +131,7 @@ fn render(context: &Context, source: &Node, folder: &'static str, deployment: &m
                 .build_faults
                 .push(kustomize::Fault { kind: kustomize::FaultKind::NoKustomization, evidence });
         }
-        None if is_chart() => deployment.cannot_see("Helm chart", named_at),
+        None if is_chart(context.snapshot, folder) => deployment.cannot_see("Helm chart", named_at),
         None => directory::read(context, None, folder, named_at, deployment),
     }
 }

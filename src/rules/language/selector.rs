@@ -79,12 +79,25 @@ impl Selector {
     }
 
     pub fn takes_one_of_its_kind(&self, world: &World, subject: Subject) -> bool {
+        self.takes_at(world, subject, None)
+    }
+
+    /// For an override. Its `file` also takes the file that the finding is in, such as a patch.
+    pub fn takes_finding(&self, world: &World, subject: Option<Subject>, path: &str) -> bool {
+        let takes = |subject: Subject| {
+            self.takes_kind(subject.applied.object.id) && self.takes_at(world, subject, Some(path))
+        };
+        self.fits_repository(world) && subject.map_or_else(|| self.takes_file(path), takes)
+    }
+
+    fn takes_at(&self, world: &World, subject: Subject, finding: Option<&str>) -> bool {
         let (by, object) = (subject.applied.by, subject.applied.object);
         let has_label = |(key, globs): (&String, &Globs)| {
             object.label(key).is_some_and(|label| globs.matches(label.value.text().unwrap_or("")))
         };
         let is_in = |globs: &FileGlobs| {
             globs.matches(object.span().path())
+                || finding.is_some_and(|path| globs.matches(path))
                 || by.folders.iter().any(|(folder, _)| globs.matches(folder))
         };
         let runs = |release: Release| {
@@ -109,7 +122,12 @@ impl Selector {
                 .condition
                 .as_ref()
                 .is_none_or(|condition| condition.holds(world, subject, &object.node))
-            && self.except.as_ref().is_none_or(|except| !except.takes(world, subject))
+            && self.except.as_ref().is_none_or(|except| {
+                !finding.map_or_else(
+                    || except.takes(world, subject),
+                    |path| except.takes_finding(world, Some(subject), path),
+                )
+            })
     }
 
     /// For a finding that concerns a file and no object.
@@ -120,6 +138,8 @@ impl Selector {
                 .any(|globs| globs.is_some())
                 || !self.labels.is_empty()
                 || self.applied_by.is_some()
+                || self.server_side.is_some()
+                || self.flux_since.is_some()
                 || self.condition.is_some();
         !is_about_objects
             && self.file.as_ref().is_none_or(|globs| globs.matches(path))
