@@ -46,5 +46,7 @@ pub fn drop_merged(
 fn merged_tips(git: &Git) -> FxHashSet<&'static str> {
     let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let tips = names.filter_map(|name| Some(name.strip_prefix("GITHEAD_")?.to_owned()));
-    tips.chain(["MERGE_HEAD".to_owned()]).filter_map(|tip| git.commit(&tip)).collect()
+    tips.chain(git.may_be_merging().then(|| "MERGE_HEAD".to_owned()))
+        .filter_map(|tip| git.commit(&tip))
+        .collect()
 }

@@ -30,6 +30,11 @@ impl Git {
         root.ancestors().any(|folder| is_repository(&folder.join(".git"))).then_some(Git { root })
     }
 
+    /// Says no without starting git, except in a linked worktree or below the top folder.
+    pub fn may_be_merging(&self) -> bool {
+        !self.root.join(".git").is_dir() || self.root.join(".git/MERGE_HEAD").exists()
+    }
+
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
         // The monitor is a program that a repository's settings may name.

@@ -1,5 +1,6 @@
 //! YAML as immutable nodes that remember where they were typed.
 
+mod copies;
 mod dialect;
 mod inside;
 mod json;

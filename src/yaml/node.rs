@@ -123,7 +123,12 @@ impl Node {
     }
 
     pub fn entry(&self, key: &str) -> Option<&'static Entry> {
-        self.entries().iter().find(|entry| entry.key == key)
+        // The last byte tells most keys of one length apart, which saves calling `memcmp`.
+        let last = key.as_bytes().last();
+        let is_it = |known: &str| {
+            known.len() == key.len() && known.as_bytes().last() == last && known == key
+        };
+        self.entries().iter().find(|entry| is_it(entry.key))
     }
 
     pub fn get(&self, key: &str) -> Option<&'static Node> {

@@ -7,7 +7,7 @@ use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, StructureSty
 use rustc_hash::FxHashMap;
 
 use super::inside::Alignment;
-use super::{Entry, Node, Style, Value, dialect};
+use super::{Entry, Node, Style, Value, copies, dialect};
 use crate::text::{Source, Span, arena};
 
 /// How deep maps and lists may nest, through aliases too.
@@ -25,7 +25,7 @@ const NODE_BYTES: usize = 4;
 
 const NON_STRING_TAGS: [&str; 5] = ["bool", "float", "int", "merge", "null"];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Parsed {
     /// The documents that are not empty; after an error, those before it.
     pub documents: Vec<Node>,
@@ -34,6 +34,7 @@ pub struct Parsed {
     pub duplicates: Vec<Duplicate>,
     /// Some key may be read as a number, a boolean or null.
     pub has_typed_keys: bool,
+    pub has_aliases: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +52,7 @@ pub struct Duplicate {
 }
 
 pub fn parse(source: &'static Source) -> Parsed {
-    parse_text(source.text, |range| source.span(range))
+    copies::parse_once(source, || parse_text(source.text, |range| source.span(range)))
 }
 
 /// The one document of a data file that is embedded in the program.
@@ -165,6 +166,7 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                 break;
             }
         }
+        self.parsed.has_aliases = self.aliased_bytes > 0;
         (self.parsed, respelt)
     }
 
