@@ -106,19 +106,15 @@ fn judge(
 ) -> Result<fix::Judged> {
     let loaded @ Loaded { snapshot, base, setup } =
         &*Box::leak(Box::new(workspace.load(scope.tree, scope.base)?));
-    let rules = setup.active_rules(&Selection {
-        select: arguments.select.clone(),
-        ignore: arguments.ignore.clone(),
-    })?;
-    let outcome = Run {
-        snapshot,
-        base: base.as_ref(),
-        live,
-        setup,
-        rules: &rules,
-        new_only: arguments.new_only,
-    }
-    .check()?;
+    let rules = setup
+        .active_rules(&Selection {
+            select: arguments.select.clone(),
+            ignore: arguments.ignore.clone(),
+        })?
+        .leak();
+    let outcome =
+        Run { snapshot, base: base.as_ref(), live, setup, rules, new_only: arguments.new_only }
+            .check()?;
     Ok((outcome, loaded))
 }
 

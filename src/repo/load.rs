@@ -27,9 +27,6 @@ pub struct Repository {
     pub git: Option<&'static Git>,
 }
 
-/// Git's id for the content of each file that is known to have it.
-type Ids = FxHashMap<&'static str, &'static str>;
-
 impl Repository {
     pub fn open(root: &Path) -> Repository {
         let root: &'static Path = Box::leak(root.into());
@@ -53,17 +50,23 @@ impl Repository {
             let unstaged = start(scope, tree == Tree::Staged || base.is_some(), || git.unstaged());
             let commit = start(scope, base.is_some(), || git.tree(base.unwrap_or_default()));
             let walked = if tree == Tree::Working { walk::walk(self.root) } else { Vec::new() };
-            let (index, unstaged) = (finish(index)?, finish(unstaged)?.into_iter().collect());
+            let (index, unstaged) = (finish(index)?, FxHashMap::from_iter(finish(unstaged)?));
 
             let conflict = index.iter().find(|tracked| tracked.in_conflict);
-            let (files, ids) = match (tree, conflict) {
+            let files = match (tree, conflict) {
                 (Tree::Staged, Some(tracked)) => {
                     bail!("{} has a merge conflict: resolve it, and `git add` it", tracked.path)
                 }
                 (Tree::Staged, None) => self.staged(git, &index, &unstaged),
-                _ => self.on_disk(git, walked, &index, &unstaged),
+                _ => self.on_disk(git, walked, &index),
             };
             let head = Snapshot::new(files);
+            // Git's id for the content of each file that is known to have it.
+            let is_as_indexed = |tracked: &&Tracked| {
+                tree == Tree::Staged || !tracked.unwatched && !unstaged.contains_key(tracked.path)
+            };
+            let known = base.iter().flat_map(|_| &index).filter(is_as_indexed);
+            let ids: FxHashMap<_, _> = known.map(|tracked| (tracked.path, tracked.id)).collect();
             let earlier = |tracked: &Tracked| match head.file(tracked.path) {
                 Some(file)
                     if ids.get(tracked.path) == Some(&tracked.id) && file.kind == tracked.kind =>
@@ -88,9 +91,9 @@ impl Repository {
         git: &'static Git,
         index: &[Tracked],
         unstaged: &FxHashMap<&str, &str>,
-    ) -> (Vec<&'static File>, Ids) {
+    ) -> Vec<&'static File> {
         // `git add -N` makes an entry that a commit leaves out.
-        let staged = || index.iter().filter(|tracked| unstaged.get(tracked.path) != Some(&"A"));
+        let staged = index.iter().filter(|tracked| unstaged.get(tracked.path) != Some(&"A"));
         let file = |&Tracked { path, kind, id, unwatched, .. }: &Tracked| {
             let origin = match unwatched || kind != FileKind::Regular || unstaged.contains_key(path)
             {
@@ -99,7 +102,7 @@ impl Repository {
             };
             File::new(path, kind, origin)
         };
-        (staged().map(file).collect(), staged().map(|tracked| (tracked.path, tracked.id)).collect())
+        staged.map(file).collect()
     }
 
     /// Adds the tracked files that the walk did not find: ignored ones, and those of a sparse checkout.
@@ -108,8 +111,7 @@ impl Repository {
         git: &'static Git,
         mut files: Vec<&'static File>,
         index: &[Tracked],
-        unstaged: &FxHashMap<&str, &str>,
-    ) -> (Vec<&'static File>, Ids) {
+    ) -> Vec<&'static File> {
         for submodule in index.iter().filter(|tracked| tracked.kind == FileKind::Submodule) {
             files.retain(|file| path::below(file.path, submodule.path).is_none());
         }
@@ -130,10 +132,7 @@ impl Repository {
                 _ => None,
             });
         }
-        let clean = index
-            .iter()
-            .filter(|tracked| !tracked.unwatched && !unstaged.contains_key(tracked.path));
-        (files, clean.map(|tracked| (tracked.path, tracked.id)).collect())
+        files
     }
 }
 
