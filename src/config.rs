@@ -1,5 +1,6 @@
 //! `.gitops-lint.yaml`, and the setup of a run that follows from it.
 
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -8,7 +9,7 @@ use crate::finding::Severity;
 use crate::glob::{Dialect, Glob};
 use crate::repo::{File, Snapshot, path};
 use crate::rules::language::FileGlobs;
-use crate::rules::{ActiveRule, Catalog, Mistake, Override, Settings, read_typed};
+use crate::rules::{ActiveRule, Catalog, Mistake, Override, Rule, Settings, read_typed};
 use crate::text::{Source, Span};
 use crate::yaml::{self, Node};
 
@@ -68,7 +69,7 @@ impl Setup {
             },
         };
         let written = yaml::parse(source).documents.first().copied();
-        let config: Config = read_typed::<Option<Config>>(source, source.text)?.unwrap_or_default();
+        let config: Config = read_typed::<Option<Config>>(source)?.unwrap_or_default();
         let written = written.unwrap_or(Node::map(&[], source.start()));
         let place = |key, index: usize| {
             written.items_at(key).get(index).map_or(source.start(), |item| item.span.first_line())
@@ -174,24 +175,16 @@ impl Setup {
             );
             anyhow::bail!("{}. {}", mistake.message, mistake.help);
         }
-        let mut active = Vec::new();
-        for rule in self.catalog.rules() {
+        let activate = |rule: &&'static Rule| {
             let (id, is_selected) = (&rule.file.id, select.contains(&rule.file.id));
-            if !ignore.contains(id) && (select.is_empty() || is_selected) {
-                let rule = ActiveRule::new(
-                    rule,
-                    self.config.rules.get(id),
-                    &self.config.overrides,
-                    is_selected,
-                );
-                active.extend(
-                    rule.map_err(|why| {
-                        anyhow::anyhow!("the parameters of {id} do not fit: {why}")
-                    })?,
-                );
+            if ignore.contains(id) || !(select.is_empty() || is_selected) {
+                return None;
             }
-        }
-        Ok(active)
+            ActiveRule::new(rule, self.config.rules.get(id), &self.config.overrides, is_selected)
+                .map_err(|why| anyhow::anyhow!("the parameters of {id} do not fit: {why}"))
+                .transpose()
+        };
+        self.catalog.rules().par_iter().filter_map(activate).collect()
     }
 
     pub fn exclude_patterns(&self) -> &'static [Node] {

@@ -14,7 +14,7 @@ fn each_rule_is_complete_and_passes_its_examples() {
     for rule in catalog.rules() {
         let (id, file) = (rule.id(), rule.validate().unwrap().with_examples().unwrap());
         assert_eq!(rule.source.path, format!("rules/{id}.yaml"));
-        assert_eq!(rule.file.why.trim(), file.why.trim(), "{id} must end with its examples");
+        assert_eq!(format!("{:?}", rule.file.cases), format!("{:?}", file.cases), "{id} as JSON");
         assert!(
             !file.why.is_empty() && !file.examples.clean.is_empty(),
             "{id} lacks documentation"

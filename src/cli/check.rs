@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufWriter, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::arguments::{Check, Common};
 use super::output::{Output, remark};
@@ -12,7 +12,7 @@ use super::{fix, hook};
 use crate::change::Live;
 use crate::config::Selection;
 use crate::finding::{Outcome, Severity};
-use crate::repo::Tree;
+use crate::repo::{Git, Tree};
 use crate::report::{self, Format};
 use crate::run::Run;
 
@@ -61,6 +61,26 @@ pub fn run_in(
     Ok((outcome, passes))
 }
 
+/// Where the history parted from `revision`, or else that commit itself.
+fn base_for(git: &Git, revision: &str) -> Result<&'static str> {
+    if let Some(fork_point) = git.fork_point(revision) {
+        return Ok(fork_point);
+    }
+    let Some(commit) = git.commit(revision) else {
+        git.answers()?;
+        bail!(
+            "this clone has no commit `{revision}`. Fetch it first: `git fetch --no-tags origin BRANCH`, or check out with more history (`fetch-depth: 0` on GitHub)"
+        );
+    };
+    // Whoever gives a commit's id has chosen it; a branch may have moved on since the fork.
+    if !commit.starts_with(revision) {
+        remark(&format!(
+            "this clone lacks the history that HEAD shares with `{revision}`, so what that has gained since looks removed; `git fetch --unshallow` mends it"
+        ));
+    }
+    Ok(commit)
+}
+
 pub fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
     let (tree, from_ref) = match (arguments.staged, arguments.hook) {
         (true, _) => (Tree::Staged, None),
@@ -74,23 +94,7 @@ pub fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
             .context("--base, --staged, --hook and --new-only need a git repository")
     };
     let base = match arguments.base.as_ref().or(from_ref.as_ref()) {
-        Some(revision) => {
-            let cure = "Fetch it first: `git fetch --no-tags origin BRANCH`, or check out with more history (`fetch-depth: 0` on GitHub)";
-            let commit = git()?.commit(revision);
-            if commit.is_none() {
-                git()?.answers()?;
-            }
-            let commit =
-                commit.with_context(|| format!("this clone has no commit `{revision}`. {cure}"))?;
-            let fork_point = git()?.fork_point(commit);
-            // Whoever gives a commit's id has chosen it; a branch may have moved on since the fork.
-            if fork_point.is_none() && !commit.starts_with(revision.as_str()) {
-                remark(&format!(
-                    "this clone lacks the history that HEAD shares with `{revision}`, so what that has gained since looks removed; `git fetch --unshallow` mends it"
-                ));
-            }
-            Some(fork_point.unwrap_or(commit))
-        }
+        Some(revision) => Some(base_for(git()?, revision)?),
         // Before the first commit there is nothing to compare with.
         None if tree != Tree::Working || arguments.new_only => git()?.commit("HEAD"),
         None => None,

@@ -1,14 +1,15 @@
 //! The rules that a run knows: the embedded ones, and a team's own.
 
 use rayon::prelude::*;
-use serde_yaml::Value;
+use serde_json::Value;
 
 use super::language::{NAMED_PLACES, Params, RuleFile};
 use super::{Mistake, read_typed};
 use crate::text::{Source, Span};
 use crate::yaml::{self, Node};
 
-const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+/// The path, the text, and the JSON that `build.rs` made of it.
+const BUILT_IN: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 const KEYS_WITH_PARAMS: [&str; 5] = ["match", "forbid", "require", "check", "cases"];
 
@@ -16,7 +17,7 @@ pub struct Rule {
     /// With its parameters still to be filled in. A built-in rule's examples are left out.
     pub file: RuleFile,
     pub source: &'static Source,
-    pub is_built_in: bool,
+    json: Option<&'static str>,
 }
 
 /// Sorted by id.
@@ -25,8 +26,8 @@ pub struct Catalog(Vec<&'static Rule>);
 
 impl Catalog {
     pub fn built_in() -> Result<Catalog, Mistake> {
-        let read = |&(path, text): &(&'static str, &'static str)| {
-            Rule::read(Source::decode(path, text.as_bytes(), false), true)
+        let read = |&(path, text, json): &(&'static str, &'static str, &'static str)| {
+            Rule::read(Source::decode(path, text.as_bytes(), false), Some(json))
         };
         let mut rules: Vec<_> = BUILT_IN.par_iter().map(read).collect::<Result<_, _>>()?;
         rules.sort_by_key(|rule| &rule.file.id);
@@ -36,7 +37,7 @@ impl Catalog {
     pub fn add(&mut self, sources: &[&'static Source]) -> Result<(), Mistake> {
         let read: Vec<_> = sources
             .par_iter()
-            .map(|source| Rule::read(source, false).and_then(Rule::validate))
+            .map(|source| Rule::read(source, None).and_then(Rule::validate))
             .collect();
         for rule in read {
             let rule = rule?;
@@ -69,18 +70,15 @@ impl Catalog {
 }
 
 impl Rule {
-    fn read(source: &'static Source, is_built_in: bool) -> Result<&'static Rule, Mistake> {
-        let file = read_typed(source, Rule::working_part(source, is_built_in))?;
-        Ok(Box::leak(Box::new(Rule { file, source, is_built_in })))
+    fn read(source: &'static Source, json: Option<&'static str>) -> Result<&'static Rule, Mistake> {
+        // Only the YAML can say on which line a mistake is.
+        let quick = json.and_then(|json| serde_json::from_str(json).ok());
+        let file = quick.map_or_else(|| read_typed(source), Ok)?;
+        Ok(Box::leak(Box::new(Rule { file, source, json })))
     }
 
-    /// Built-in rules end with their examples, which a check need not spend time on.
-    fn working_part(source: &Source, is_built_in: bool) -> &'static str {
-        source
-            .text
-            .split_once("\nexamples:")
-            .filter(|_| is_built_in)
-            .map_or(source.text, |(before, _)| before)
+    pub fn is_built_in(&self) -> bool {
+        self.json.is_some()
     }
 
     pub fn id(&'static self) -> &'static str {
@@ -88,7 +86,7 @@ impl Rule {
     }
 
     pub fn with_examples(&self) -> Result<RuleFile, Mistake> {
-        read_typed(self.source, self.source.text)
+        read_typed(self.source)
     }
 
     pub fn span_of(&self, key: &str) -> Span {
@@ -106,13 +104,14 @@ impl Rule {
             return Ok(self.file.clone());
         }
         let params: Params = self.file.params.clone().into_iter().chain(given.clone()).collect();
-        let mut rule: Value =
-            serde_yaml::from_str(Rule::working_part(self.source, self.is_built_in))
-                .map_err(|error| error.to_string())?;
+        let mut rule: Value = match self.json {
+            Some(json) => serde_json::from_str(json).map_err(|error| error.to_string())?,
+            None => serde_yaml::from_str(self.source.text).map_err(|error| error.to_string())?,
+        };
         for key in KEYS_WITH_PARAMS {
             rule.get_mut(key).into_iter().for_each(|part| splice(part, false, &params));
         }
-        serde_yaml::from_value(rule)
+        serde_json::from_value(rule)
             .map(|file| RuleFile { params, ..file })
             .map_err(|error| error.to_string())
     }
@@ -239,14 +238,12 @@ fn splice(value: &mut Value, is_path: bool, params: &Params) {
             *text = pieces.next().unwrap_or("").to_owned() + &pieces.map(step).collect::<String>();
         }
         Value::String(text) => {
-            if let Some(given) =
-                text.strip_prefix('$').and_then(|name| serde_yaml::to_value(params.get(name)?).ok())
-            {
-                *value = given;
+            if let Some(given) = text.strip_prefix('$').and_then(|name| params.get(name)) {
+                *value = given.clone();
             }
         }
-        Value::Sequence(items) => items.iter_mut().for_each(|item| splice(item, is_path, params)),
-        Value::Mapping(entries) => {
+        Value::Array(items) => items.iter_mut().for_each(|item| splice(item, is_path, params)),
+        Value::Object(entries) => {
             entries.iter_mut().for_each(|(key, inner)| splice(inner, key == "path", params))
         }
         _ => {}

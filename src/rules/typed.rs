@@ -41,8 +41,8 @@ impl fmt::Display for Mistake {
 
 impl std::error::Error for Mistake {}
 
-pub fn read_typed<T: DeserializeOwned>(source: &'static Source, text: &str) -> Result<T, Mistake> {
-    serde_yaml::from_str(text).map_err(|error| {
+pub fn read_typed<T: DeserializeOwned>(source: &'static Source) -> Result<T, Mistake> {
+    serde_yaml::from_str(source.text).map_err(|error| {
         let at = error.location().map_or(0, |place| place.index()).min(source.text.len());
         let at = (0..=at).rfind(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
         let span = source.span(at..source.text.len()).first_line();
