@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::arguments::Common;
 use crate::config::{FILE_NAME, Setup};
-use crate::repo::{File, Repository, Snapshot, Tree, Unreadable};
+use crate::repo::{File, Repository, Snapshot, Tree, Unreadable, top_folder};
 use crate::rules::Catalog;
 
 pub struct Workspace {
@@ -89,11 +89,8 @@ impl Workspace {
     /// The root's path from the top of its git repository, ending in `/`; empty at the top.
     pub fn path_prefix(&self) -> String {
         let root = self.repository.root;
-        let top = root.ancestors().find(|folder| folder.join(".git").exists());
-        let below = top
-            .and_then(|top| root.strip_prefix(top).ok())
-            .map(slashed)
-            .filter(|below| !below.is_empty());
+        let below =
+            root.strip_prefix(top_folder(root)).ok().map(slashed).filter(|below| !below.is_empty());
         below.map_or(String::new(), |below| below + "/")
     }
 }

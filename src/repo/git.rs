@@ -23,6 +23,11 @@ pub(super) struct Tracked {
     pub in_conflict: bool,
 }
 
+/// The nearest folder at or above `root` that holds `.git`; outside git, `root` itself.
+pub fn top_folder(root: &Path) -> &Path {
+    root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root)
+}
+
 impl Git {
     /// `None` outside a git repository.
     pub fn open(root: &'static Path) -> Option<Git> {
@@ -44,8 +49,7 @@ impl Git {
         command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1")]);
         // `commit -a` stages into a temporary index, which it names from where the hook starts.
         if let Some(index) = std::env::var_os("GIT_INDEX_FILE") {
-            let top = self.root.ancestors().find(|folder| folder.join(".git").exists());
-            command.env("GIT_INDEX_FILE", top.unwrap_or(self.root).join(index));
+            command.env("GIT_INDEX_FILE", top_folder(self.root).join(index));
         }
         command.stdin(Stdio::null());
         command

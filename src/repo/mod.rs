@@ -9,6 +9,6 @@ mod snapshot;
 mod walk;
 
 pub use file::{File, FileKind, MAX_FILE_BYTES, Unreadable};
-pub use git::Git;
+pub use git::{Git, top_folder};
 pub use load::{Repository, Tree};
 pub use snapshot::{Lookup, Snapshot};

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::file::Origin;
-use super::{File, FileKind, Unreadable, path};
+use super::{File, FileKind, Unreadable, path, top_folder};
 use crate::text::arena;
 
 const IGNORE_FILE: &str = ".gitignore";
@@ -38,7 +38,7 @@ impl<'a> Ignores<'a> {
 }
 
 pub fn walk(root: &'static Path) -> Vec<&'static File> {
-    let top = root.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    let top = root.components().count() - top_folder(root).components().count();
     let above: Vec<_> = root.ancestors().skip(1).take(top).collect();
     let outer = above.iter().rfold(None, |outer, it| Some(arena::value(Ignores::read(it, outer))));
     // A root that git ignores was asked for all the same.

@@ -7,7 +7,7 @@ mod source;
 
 pub use evidence::Evidence;
 pub use nearest::{is_near, nearest};
-pub use source::{Position, Source, Span};
+pub use source::{Position, Source, Span, range_in};
 
 /// Whether another tool fills in or decrypts this text, so that its final value is unknown here.
 pub fn is_templated(text: &str) -> bool {

@@ -62,8 +62,7 @@ impl Source {
 
     /// The span of `part`, which is a slice of this source's text.
     pub fn span_of(&'static self, part: &str) -> Span {
-        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
-        self.span(start..start + part.len())
+        self.span(range_in(self.text, part))
     }
 
     /// For what concerns the file as a whole.
@@ -115,6 +114,12 @@ impl Source {
 /// Counts the bytes that do not continue a character.
 fn count_characters(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}
+
+/// Where `part`, which is a slice of `whole`, lies in it.
+pub fn range_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
 }
 
 /// Both count from 1; columns count Unicode code points.

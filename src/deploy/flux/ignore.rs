@@ -3,7 +3,7 @@
 use crate::glob::IgnorePattern;
 use crate::kube::Object;
 use crate::repo::{FileKind, Snapshot};
-use crate::text::Span;
+use crate::text::{Span, range_in};
 
 const MARK: &str = "\u{feff}";
 
@@ -41,11 +41,7 @@ pub fn sourceignore_lines(snapshot: &Snapshot) -> Vec<IgnoreLine> {
 pub fn spec_ignore_lines(source: &Object, root: &'static str) -> Vec<IgnoreLine> {
     let Some(node) = source.node.at("spec.ignore") else { return Vec::new() };
     let (text, locate) = (node.text().unwrap_or(""), node.locator());
-    lines(text, root, 0, |line| {
-        let start = line.as_ptr().addr() - text.as_ptr().addr();
-        locate(start..start + line.len())
-    })
-    .collect()
+    lines(text, root, 0, |line| locate(range_in(text, line))).collect()
 }
 
 /// The first `garbled` lines are not read as they look.

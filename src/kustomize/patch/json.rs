@@ -4,7 +4,7 @@ use crate::kustomize::edit::{check_depth, extent, with_strings_in, written};
 use crate::kustomize::layer::State;
 use crate::kustomize::reprint::{reprinted, stable};
 use crate::kustomize::{Fault, Outcome};
-use crate::text::{Span, arena, nearest};
+use crate::text::{Span, arena, nearest, range_in};
 use crate::yaml::{Entry, Node, Style, Value, pointer};
 
 pub struct Operation {
@@ -48,10 +48,9 @@ impl Operation {
         let scalar = self.node.at(key).ok_or_else(missing)?;
         let (text, locate) = (written(scalar), scalar.locator());
         let segment = |part: &'static str| {
-            let start = part.as_ptr().addr() - text.as_ptr().addr();
             let name =
                 if part.contains('~') { arena::text(&pointer::unescape(part)) } else { part };
-            (name, locate(start..start + part.len()))
+            (name, locate(range_in(text, part)))
         };
         if !text.is_empty() && !text.contains('/') {
             return Err(self.fails(key, "it must start with `/`"));

@@ -6,7 +6,7 @@ use super::{Condition, Path};
 use crate::deploy::Applied;
 use crate::kube::LabelSelector;
 use crate::rules::World;
-use crate::text::{Evidence, Span, is_templated, nearest};
+use crate::text::{Evidence, Span, is_templated, nearest, range_in};
 use crate::yaml::{Entry, Node};
 
 /// The object being judged.
@@ -157,8 +157,7 @@ fn top_of(node: &Node) -> At {
 fn pieces(at: At, separator: &str) -> impl Iterator<Item = At> {
     let (text, locate) = (at.node.text().unwrap_or(""), at.node.locator());
     text.split(separator).map(str::trim).filter(|piece| !piece.is_empty()).map(move |piece| {
-        let start = piece.as_ptr().addr() - text.as_ptr().addr();
-        let span = locate(start..start + piece.len());
+        let span = locate(range_in(text, piece));
         At { node: Node::string(piece, span), key: at.key.map(|(key, _)| (key, span)) }
     })
 }
