@@ -35,3 +35,10 @@ pub mod run;
 pub mod examples;
 
 pub mod cli;
+
+/// Property tests try the same cases on every run, and write no file.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::Dialect::{Argo, Doublestar, GoPath, Pathspec};
 use super::*;
@@ -231,11 +230,7 @@ fn hard_patterns_end_quickly() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_text_is_a_pattern_or_an_error(

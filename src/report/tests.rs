@@ -1,6 +1,5 @@
 use clap::ValueEnum;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
 use super::*;
@@ -225,11 +224,7 @@ fn markdown_makes_no_link_image_or_tag() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_places_are_drawn(

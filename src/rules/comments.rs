@@ -170,7 +170,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded())]
         #[test]
         fn rules_lie_inside_their_comment(text in r"(# gitops-lint:| allow| accept| until| --|2027-1-1|a/\[|é|[ ,#|\r\n])*") {
             for comment in Comment::all_in(Source::new("", &text)) {

@@ -1,7 +1,7 @@
 //! Types random data in random layouts, fixes it, and compares the result with the fixed data.
 
 use proptest::prelude::*;
-use proptest::test_runner::{RngSeed, TestRng};
+use proptest::test_runner::TestRng;
 use serde_json::{Map, Value, json};
 
 use super::*;
@@ -168,11 +168,7 @@ fn encode(text: &str, encoding: usize) -> Vec<u8> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_edit_of_any_text_leaves_it_parsing(

@@ -305,7 +305,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded())]
         #[test]
         fn any_text_is_a_path_or_is_named_in_the_error(text in r#"(spec|a|é|\$podSpec|[.*,\[\]{}"'=?0 ]){0,14}"#) {
             if let Err(message) = find(&text) {
