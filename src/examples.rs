@@ -120,6 +120,7 @@ impl Trial {
         let run = Run {
             snapshot: &snapshot,
             base: base.as_ref(),
+            git: None,
             live: live.as_ref(),
             setup: &setup,
             rules: &rules,

@@ -10,12 +10,13 @@ use crate::config::Setup;
 use crate::deploy::Fleet;
 use crate::finding::{Action, ObjectChange, Outcome, RuleInfo};
 use crate::kustomize::Builder;
-use crate::repo::{Snapshot, path};
+use crate::repo::{Git, Snapshot, path};
 use crate::rules::{self, ActiveRule, World};
 
 pub struct Run<'a> {
     pub snapshot: &'a Snapshot,
     pub base: Option<&'a Snapshot>,
+    pub git: Option<&'a Git>,
     pub live: Option<&'a Live>,
     pub setup: &'a Setup,
     pub rules: &'a [ActiveRule],
@@ -37,6 +38,7 @@ impl Run<'_> {
 
         let mut world = World::new(fleet, setup.exclude_patterns());
         world.change = change;
+        world.git = self.git;
         world.live = twins.as_ref().map(|twins| {
             twins.iter().filter_map(|&(applied, live)| Some((applied, live?))).collect()
         });

@@ -116,9 +116,9 @@ fn judge(
             ignore: arguments.ignore.clone(),
         })?
         .leak();
+    let (git, new_only) = (workspace.repository.git, arguments.new_only);
     let outcome =
-        Run { snapshot, base: base.as_ref(), live, setup, rules, new_only: arguments.new_only }
-            .check()?;
+        Run { snapshot, base: base.as_ref(), git, live, setup, rules, new_only }.check()?;
     Ok((outcome, loaded))
 }
 

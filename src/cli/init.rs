@@ -35,6 +35,7 @@ pub fn run(path: &Path, common: &Common, out: &mut Output) -> Result<bool> {
     let outcome = Run {
         snapshot: &snapshot,
         base: None,
+        git: None,
         live: None,
         setup: &setup,
         rules: &rules,

@@ -80,7 +80,7 @@ impl<'a> Test<'a> {
             hit.subject,
             hit.evidence.span.path(),
         )?;
-        let severity = severity.min(self.case.severity.unwrap_or(severity));
+        let severity = self.case.severity.into_iter().chain(hit.at_most).fold(severity, Ord::min);
         Some(Counted { test: self, hit, severity })
     }
 
@@ -95,7 +95,7 @@ impl<'a> Test<'a> {
             _ => Vec::new(),
         };
         let is_clean = places.is_empty();
-        let hits = places.into_iter().map(|evidence| Hit { evidence, subject: Some(subject) });
+        let hits = places.into_iter().map(|evidence| Hit::on(subject, evidence));
         found.extend(hits.filter_map(|hit| self.count(world, hit)));
         is_clean
     }

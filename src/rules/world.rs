@@ -8,7 +8,7 @@ use super::language::{Globs, Selector};
 use crate::change::Change;
 use crate::deploy::{Applied, Deployment, Fleet, paths_read};
 use crate::kube::Object;
-use crate::repo::File;
+use crate::repo::{File, Git};
 use crate::yaml::Node;
 
 /// Objects in groups of one API group and kind. No group is empty.
@@ -20,6 +20,7 @@ type Home = (usize, &'static str, &'static str);
 pub struct World<'a> {
     pub fleet: &'a Fleet<'a>,
     pub change: Option<&'a Change<'a>>,
+    pub git: Option<&'a Git>,
     /// The objects of the cluster that a dump is from, each with its live twin.
     pub live: Option<Vec<(Applied<'a>, &'a Object)>>,
     /// The configuration's `exclude` patterns.
@@ -47,6 +48,7 @@ impl<'a> World<'a> {
         World {
             fleet,
             change: None,
+            git: None,
             live: None,
             excludes,
             by_kind,
@@ -63,6 +65,18 @@ impl<'a> World<'a> {
             fleet.deployments.as_ptr_range().contains(&std::ptr::from_ref(deployment))
         };
         self.change.map(|change| change.before).filter(is_earlier).unwrap_or(self.fleet)
+    }
+
+    /// Those of `paths` that were there before the work at hand: in the base, or with no base,
+    /// before the last commit.
+    pub(super) fn earlier(&self, paths: &[&str]) -> Vec<&'static File> {
+        match (self.change, self.git) {
+            (Some(change), _) => {
+                paths.iter().filter_map(|path| change.before.snapshot.file(path)).collect()
+            }
+            (None, Some(git)) if !paths.is_empty() => git.before_last_commit(paths),
+            _ => Vec::new(),
+        }
     }
 
     pub(super) fn has_group(&self, globs: &Globs) -> bool {

@@ -23,6 +23,7 @@ use serde::Deserialize;
 use super::World;
 use super::language::{Selector, Subject};
 use crate::deploy::{Applied, Deployment};
+use crate::finding::Severity;
 use crate::text::Evidence;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -136,20 +137,23 @@ pub struct Hit<'a> {
     pub evidence: Evidence,
     /// `None` where it concerns a file and no object.
     pub subject: Option<Subject<'a>>,
+    /// The most that it may weigh, where it looks meant.
+    pub at_most: Option<Severity>,
 }
 
 impl<'a> Hit<'a> {
-    fn on(subject: impl Into<Subject<'a>>, evidence: Evidence) -> Hit<'a> {
-        Hit { evidence, subject: Some(subject.into()) }
+    pub(super) fn on(subject: impl Into<Subject<'a>>, evidence: Evidence) -> Hit<'a> {
+        Hit { evidence, subject: Some(subject.into()), at_most: None }
     }
 
     fn in_file(evidence: Evidence) -> Hit<'a> {
-        Hit { evidence, subject: None }
+        Hit { evidence, subject: None, at_most: None }
     }
 
     /// On the Kustomization or Application that declares a deployment.
     fn on_deployer(by: &'a Deployment, evidence: Evidence) -> Hit<'a> {
-        Hit { evidence, subject: by.spec.as_ref().map(|object| Applied { by, object }.into()) }
+        let subject = by.spec.as_ref().map(|object| Applied { by, object }.into());
+        Hit { evidence, subject, at_most: None }
     }
 
     /// Whether its place is a field of its object, wherever that was typed.

@@ -11,7 +11,8 @@ use crate::deploy::{Deployment, Fleet, objects_in};
 use crate::kube::Object;
 use crate::kustomize::{FILE_NAMES, Role};
 use crate::repo::{File, path};
-use crate::rules::language::Globs;
+use crate::rules::World;
+use crate::rules::language::{Ceiling, Globs};
 use crate::text::{Evidence, Span};
 
 /// With this many left out of one kustomization, the files are a stock to pick from.
@@ -20,8 +21,9 @@ const STOCK: usize = 4;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unlisted {
-    /// Only the files that are one of many left out (`true`), or only the others.
-    stock: bool,
+    /// The severity of a file that was unlisted before the work at hand, or is one of many left out.
+    #[serde(default)]
+    leftover: Ceiling,
     /// A file's name, a word of it or its folder's name, which says that it is not for the build.
     #[serde(default)]
     aside: Globs,
@@ -33,6 +35,17 @@ struct Stray {
     owner: &'static File,
 }
 
+impl Stray {
+    /// What its kustomization would list.
+    fn entry(&self) -> String {
+        let is_folder = FILE_NAMES.contains(&self.file.name());
+        path::relative(
+            if is_folder { self.file.folder() } else { self.file.path },
+            self.owner.folder(),
+        )
+    }
+}
+
 impl Unlisted {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
         let fleet = scope.world.fleet;
@@ -40,12 +53,16 @@ impl Unlisted {
         strays.retain(|stray| !self.is_named_aside(stray.file) && !is_rendered(fleet, stray));
         let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
         strays.iter().for_each(|stray| *counts.entry(stray.owner.path).or_default() += 1);
-        strays.retain(|stray| (counts[stray.owner.path] >= STOCK) == self.stock);
         if strays.is_empty() {
             return Vec::new();
         }
-        let used = used_by_commands(fleet, &strays);
-        strays.iter().filter(|stray| !used.contains(stray.file.path)).map(hit).collect()
+        let (old, used) =
+            rayon::join(|| old_ones(scope.world, &strays), || used_by_commands(fleet, &strays));
+        let weigh = |stray: &Stray| {
+            let is_leftover = old.contains(stray.file.path) || counts[stray.owner.path] >= STOCK;
+            Hit { at_most: self.leftover.0.filter(|_| is_leftover), ..hit(stray) }
+        };
+        strays.iter().filter(|stray| !used.contains(stray.file.path)).map(weigh).collect()
     }
 
     fn is_named_aside(&self, file: &File) -> bool {
@@ -55,14 +72,11 @@ impl Unlisted {
     }
 }
 
-fn hit<'a>(Stray { file, object, owner }: &Stray) -> Hit<'a> {
+fn hit<'a>(stray @ Stray { file, object, owner }: &Stray) -> Hit<'a> {
     let resources = owner.parsed().documents.first().and_then(|top| top.entry("resources"));
-    let (at, entry) = match FILE_NAMES.contains(&file.name()) {
-        true => (file.start(), file.folder()),
-        false => (object.span(), file.path),
-    };
+    let at = if FILE_NAMES.contains(&file.name()) { file.start() } else { object.span() };
     let evidence = Evidence::at(at)
-        .with("entry", path::relative(entry, owner.folder()))
+        .with("entry", stray.entry())
         .with("object", object.id)
         .see("kustomization", resources.map_or(owner.start(), |entry| entry.key_span));
     Hit::in_file(evidence)
@@ -75,11 +89,10 @@ fn strays(fleet: &Fleet) -> Vec<Stray> {
     let owners = owners(fleet, &loose.iter().map(|file| file.folder()).collect());
     let stray = |file: &'static File| {
         let owner = *owners.get(file.folder())?;
-        if fleet.inventory.commented_out(file).is_some() || mentions(owner, file) {
-            return None;
-        }
         let object = objects_in(file).into_iter().find(|object| !object.id.name.is_empty())?;
-        Some(Stray { file, object, owner })
+        let stray = Stray { file, object, owner };
+        let is_named = mentions(owner, &[&stray.entry(), file.name()]);
+        (!is_named && fleet.inventory.commented_out(file).is_none()).then_some(stray)
     };
     loose.into_iter().filter_map(stray).chain(forgotten_apps(fleet)).collect()
 }
@@ -136,6 +149,22 @@ fn owners(fleet: &Fleet, folders: &FxHashSet<&str>) -> FxHashMap<&'static str, &
         .collect();
     owners.retain(|_, owner| !faulty.contains(owner.path));
     owners
+}
+
+/// The strays that were there already, as they are and as unlisted. People retire a manifest by
+/// deleting its entry; the time to ask is when they do, or when they add or edit the file.
+fn old_ones(world: &World, strays: &[Stray]) -> FxHashSet<&'static str> {
+    let paths = strays.iter().flat_map(|stray| [stray.file.path, stray.owner.path]);
+    let paths = Vec::from_iter(paths.collect::<FxHashSet<_>>());
+    let earlier: FxHashMap<_, _> =
+        world.earlier(&paths).into_iter().map(|file| (file.path, file)).collect();
+    let is_old = |stray: &&Stray| {
+        // By lines, since git may change their ends on checkout.
+        let is_same = |then: &&File| then.text().lines().eq(stray.file.text().lines());
+        earlier.get(stray.file.path).is_some_and(is_same)
+            && earlier.get(stray.owner.path).is_some_and(|then| !mentions(then, &[&stray.entry()]))
+    };
+    strays.iter().filter(is_old).map(|stray| stray.file.path).collect()
 }
 
 /// Whether the file is the build's own output, kept for reviews or for `kubectl apply`.
@@ -197,10 +226,9 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || "-_.".contains(c)
 }
 
-/// Whether a kustomization names a file anywhere: in a comment, say, or as a chart's values.
-fn mentions(owner: &File, file: &File) -> bool {
-    let entry = path::relative(file.path, owner.folder());
+/// Whether a kustomization has one of `names` anywhere: in a comment, say, or as a chart's values.
+fn mentions(owner: &File, names: &[&str]) -> bool {
     let words = owner.text().split(|c| !is_in_name(c) && c != '/');
-    let mut words = words.map(|word| word.trim_start_matches("./").trim_end_matches('.'));
-    words.any(|word| word == entry || word == file.name())
+    let mut words = words.map(|word| word.trim_start_matches("./").trim_end_matches(['.', '/']));
+    words.any(|word| names.contains(&word))
 }

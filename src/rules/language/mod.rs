@@ -15,4 +15,4 @@ pub use path::{NAMED_PLACES, Path};
 pub use rule::{Case, Example, ExampleRepository, Examples, FixSpec, Params, Removal, RuleFile};
 pub use selector::Selector;
 pub use template::{fill, shell_word};
-pub use values::{FileGlobs, Globs, Values};
+pub use values::{Ceiling, FileGlobs, Globs, Values};

@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::finding::Severity;
 use crate::glob::{Dialect, Glob};
 
 /// One scalar or a list of them, as text.
@@ -192,6 +193,23 @@ impl Number {
     }
 }
 
+/// A severity that a parameter may give.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ceiling(pub Option<Severity>);
+
+impl Ceiling {
+    fn parse(values: Values) -> Result<Ceiling, String> {
+        match &values[..] {
+            [parameter] if parameter.starts_with('$') => Ok(Ceiling(None)),
+            [text] => serde_json::from_value(text.as_str().into())
+                .map(Ceiling)
+                .map_err(|error| error.to_string()),
+            _ => Err("expected one severity".into()),
+        }
+    }
+}
+
+read_from_values!(Ceiling);
 read_from_values!(Globs);
 read_from_values!(FileGlobs);
 read_from_values!(Regexes);
