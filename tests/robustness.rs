@@ -16,15 +16,29 @@ const FORMATS: [&str; 8] =
 
 fn application() -> String {
     format!(
-        "{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: a}}, spec: {{source: {{repoURL: '{URL}', path: apps}}}}}}"
+        "\
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {{name: a}}
+spec: {{source: {{repoURL: '{URL}', path: apps}}}}
+"
     )
 }
 
 /// Flux applies `apps`, with these variables.
 fn flux(variables: &str) -> String {
     format!(
-        "{{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {{name: a}}, spec: {{url: '{URL}'}}}}\n---\n\
-        {{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {{name: a}}, spec: {{path: apps, sourceRef: {{kind: GitRepository, name: a}}, postBuild: {variables}}}}}"
+        "\
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {{name: a}}
+spec: {{url: '{URL}'}}
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {{name: a}}
+spec: {{path: apps, sourceRef: {{kind: GitRepository, name: a}}, postBuild: {variables}}}
+"
     )
 }
 
@@ -165,7 +179,14 @@ fn no_report_shows_a_secret() {
     let patch =
         |rest: &str| format!("resources: [s.yaml]\npatches:\n- target: {{name: a}}\n  {rest}\n");
     let good = format!("{SECRET}stringData:\n  a: hunter2\n");
-    let copy = "resources: [s.yaml]\nreplacements:\n- source: {kind: Secret, fieldPath: stringData.a}\n  targets:\n  - select: {kind: Secret}\n    options: {create: true}\n    fieldPaths:";
+    let copy = "\
+resources: [s.yaml]
+replacements:
+- source: {kind: Secret, fieldPath: stringData.a}
+  targets:
+  - select: {kind: Secret}
+    options: {create: true}
+    fieldPaths:";
     let cases = [
         ("s.yaml", format!("{SECRET}  uid: x\ndata: {{a: hunter2}}\n")),
         ("s.yaml", format!("{SECRET}data:\n  a: hunter2\n  a: hunter2\n")),
@@ -219,7 +240,8 @@ fn no_report_shows_a_secret() {
 
 /// Cuts, repeats or replaces a few pieces of the text.
 fn mutate(text: &str, rng: &mut TestRng) -> String {
-    const PIECES: &str = "null~[]~{}~é~\"\"~*a~&a ~<<: ~${a~${a:-é}~../~/~**~{a,~[~\\~-1~99999999999999999999~|~\n---\n~\r~\t~{{ .a }}~# gitops-lint: allow ~!!str ~? ~- ~'~.";
+    const PIECES: &str = "null~[]~{}~é~\"\"~*a~&a ~<<: ~${a~${a:-é}~../~/~**~{a,~[~\\~-1~\
+        99999999999999999999~|~\n---\n~\r~\t~{{ .a }}~# gitops-lint: allow ~!!str ~? ~- ~'~.";
     let pieces: Vec<_> = PIECES.split('~').collect();
     let mut words: Vec<_> = text.split_inclusive([' ', '\n', '/', ',', '"']).collect();
     for _ in 0..rng.random_range(1..4).min(words.len() / 4) {
@@ -288,6 +310,29 @@ fn files_as_people_save_them_give_the_same_findings() {
         let repo = Repo::plain(&[]);
         files.iter().for_each(|(path, text)| repo.write(path, save(text)));
         assert_eq!(repo.findings(&NONE), clean);
+    }
+}
+
+#[test]
+fn a_document_that_kustomize_passes_over_is_reported_and_not_built() {
+    let both = format!("{MAP}---\n{}", MAP.replace("name: a", "name: b"));
+    let utf_16 = |text: &str| -> Vec<u8> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    };
+    for (bytes, cause) in [
+        (utf_16(&both), "UTF-16"),
+        (both.replace('\n', "\r").into(), "carriage return"),
+        (both.replace("---", "...").into(), "no `---`"),
+    ] {
+        let repo = Repo::plain(&[("kustomization.yaml", "resources: [a.yaml]")]);
+        repo.write("a.yaml", &bytes);
+        assert_eq!(repo.findings(&NONE), ["kustomize-document-skipped a.yaml:6"]);
+        assert!(repo.run(&["--format=short"]).stdout.contains(cause));
+        assert_eq!(repo.run(&["render", "."]).stdout, MAP);
+
+        repo.write("one.yaml", MAP);
+        repo.write("kustomization.yaml", "resources: [one.yaml]\npatches: [{path: a.yaml}]");
+        assert_eq!(repo.findings(&NONE), ["kustomize-document-skipped a.yaml:6"]);
     }
 }
 

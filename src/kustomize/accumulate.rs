@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::config::Config;
+use super::documents::documents_read;
 use super::edit::given;
 use super::format::is_built_in_plugin;
 use super::graph::{cycle, is_above};
@@ -60,7 +61,7 @@ impl Run<'_> {
         let source = file.source().ok().filter(|_| parsed.error.is_none());
         self.ok(source.map_or(Ok(()), check_separators));
         self.note_repeated_keys(&parsed.duplicates);
-        for object in self.manifests(&parsed.documents, listed) {
+        for object in self.manifests(documents_read(&parsed.documents), listed) {
             if parsed.has_typed_keys {
                 self.note_typed_keys(&object);
             }

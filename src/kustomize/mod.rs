@@ -8,6 +8,7 @@ mod accumulate;
 mod aim;
 mod builder;
 mod config;
+mod documents;
 mod edit;
 mod field_path;
 mod finish;
@@ -31,6 +32,7 @@ mod unprintable;
 mod vars;
 
 pub use builder::Builder;
+pub use documents::skipped_documents;
 pub use format::{is_known_field, nearest_field};
 pub use layer::{MAX_COPIED_BYTES, MAX_EDITS, MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_OBJECTS};
 pub use patch::fragments;

@@ -9,6 +9,7 @@ pub use fragment::{fold_fragments, fragments};
 pub use schema::has_no_namespace;
 
 use super::aim::near_target;
+use super::documents::documents_read;
 use super::edit::{each_item, each_value, given, with_strings_in, with_value, written};
 use super::layer::{Run, is_encrypted};
 use super::load::check_manifest;
@@ -36,8 +37,8 @@ enum Body {
 }
 
 impl Body {
-    fn read(parsed: &Parsed) -> Outcome<Body> {
-        if let Some(list) = parsed.documents.first().filter(|first| first.is_list()) {
+    fn read(documents: &[Node], parsed: &Parsed) -> Outcome<Body> {
+        if let Some(list) = documents.first().filter(|first| first.is_list()) {
             return list
                 .items()
                 .iter()
@@ -46,7 +47,7 @@ impl Body {
                 .map(Body::Operations);
         }
         let mut merges = Vec::new();
-        for document in parsed.documents.iter().filter(|document| !document.is_empty()) {
+        for document in documents.iter().filter(|document| !document.is_empty()) {
             flatten_lists(document, &mut |patch| merges.push(with_first_keys(patch, parsed)));
         }
         if let Some(fault) = merges.iter().find_map(|patch| check_manifest(patch).err()) {
@@ -246,7 +247,9 @@ impl Run<'_> {
                 format!("it is not valid YAML: {}", error.reason),
             )));
         }
-        let body = Body::read(self.parsed(parsed)?);
+        let documents = &self.parsed(parsed)?.documents;
+        let body =
+            Body::read(if is_inline { documents } else { documents_read(documents) }, parsed);
         if let Ok(Body::Merges(patches)) = &body {
             patches.iter().for_each(|patch| self.note_typed_keys(patch));
         }

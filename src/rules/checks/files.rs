@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Hit, Scope};
-use crate::kustomize::FaultKind;
+use crate::kustomize::{FaultKind, Role, skipped_documents};
 use crate::repo::{File, FileKind};
 use crate::text::Evidence;
+use crate::yaml::Node;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,10 +23,15 @@ enum Problem {
     /// The file's bytes cannot be had, or are not text.
     Unreadable,
     OverLimit,
+    /// kustomize does not see where a document starts.
+    SkippedDocument,
 }
 
 impl Yaml {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
+        if self.problem == Problem::SkippedDocument {
+            return skipped(scope);
+        }
         let fleet = scope.world.fleet;
         let faults = scope.deployments().iter().flat_map(|deployment| &deployment.build_faults);
         let needed = faults
@@ -62,4 +68,14 @@ impl Yaml {
         };
         files.into_iter().filter_map(evidence).map(Hit::in_file).collect()
     }
+}
+
+fn skipped<'a>(scope: &Scope<'a>) -> Vec<Hit<'a>> {
+    let builds = scope.deployments().iter().flat_map(|deployment| &deployment.builds);
+    let inputs = builds.flat_map(|build| &build.inputs);
+    let split = inputs.filter(|input| matches!(input.role, Role::Resource | Role::Patch));
+    let hit = |(document, reason): (&Node, _)| {
+        Hit::in_file(Evidence::at(document.span.first_line()).with("reason", reason))
+    };
+    split.flat_map(|input| skipped_documents(&input.file.parsed().documents)).map(hit).collect()
 }
