@@ -147,7 +147,11 @@ fn render_prints_a_build_and_fails_where_part_is_unseen() {
     assert!(repo.run(&["render", "prod"]).stdout.contains("name: prod-web"));
     assert_eq!(repo.run(&["render", "remote"]).code, 1);
     let broken = repo.run(&["render", "broken"]);
-    assert!(broken.code == 1 && broken.stderr.contains("gone.yaml"), "{broken:?}");
+    assert!(broken.code == 1 && broken.stderr.contains("`gone.yaml` does not exist"), "{broken:?}");
+    assert!(repo.run(&["broken"]).stdout.starts_with(&broken.stderr));
+    // A fault is explained also where a check would pass over it.
+    repo.write("broken/gone.yaml", "a: [ # gitops-lint: allow-file yaml-invalid");
+    assert!(repo.run(&["render", "broken"]).stderr.contains("error[yaml-invalid]"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `render`, `why` and `tree`: commands that show the model and judge nothing.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -9,9 +9,9 @@ use super::arguments::{Common, TreeFormat};
 use super::output::{Output, remark};
 use super::workspace::{Loaded, Workspace};
 use crate::deploy::Fleet;
-use crate::explain;
 use crate::kustomize::{self, Builder};
 use crate::repo::Tree;
+use crate::{explain, report, rules};
 
 /// Passes where kustomize would, and nothing is unseen.
 pub fn render(folder: &Path, common: &Common, out: &mut Output) -> Result<bool> {
@@ -22,20 +22,16 @@ pub fn render(folder: &Path, common: &Common, out: &mut Output) -> Result<bool> 
         .file_in(&workspace.paths[0])
         .with_context(|| format!("{} has no kustomization file", folder.display()))?;
     let build = builder.build(&workspace.paths[0]);
-    for fault in &build.faults {
-        let facts: Vec<_> =
-            fault.evidence.facts.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        remark(&format!("error: {}: {:?} ({})", fault.evidence.span, fault.kind, facts.join(", ")));
-    }
     build.unseen.iter().for_each(|unseen| {
         remark(&format!("error: {}: this {} cannot be seen offline", unseen.span, unseen.what))
     });
     if build.faults.is_empty() {
         out.write_all(kustomize::render(build).as_bytes())?;
     } else {
-        remark(
-            "`gitops-lint check` explains each fault; outside git, `--root` says how far up a build may read",
-        );
+        let findings = rules::explain_faults(&snapshot, &build.faults)?;
+        let text = report::annotated_findings(&findings, common.color.is_on(&io::stderr()));
+        // A closed standard error is no reason to change the exit code.
+        let _ = io::stderr().write_all(text.as_bytes());
     }
     Ok(build.faults.is_empty() && build.unseen.is_empty())
 }

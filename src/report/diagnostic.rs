@@ -21,6 +21,12 @@ pub fn annotated_error(message: &str, help: &str, span: Span, color: bool) -> St
     painter.annotated(Severity::Error, message, [&place].into_iter()) + &painter.note("help", help)
 }
 
+/// Findings as the text report draws them, with no closing line.
+pub fn annotated_findings(findings: &[Finding], color: bool) -> String {
+    let mut painter = Painter::new(color);
+    findings.iter().map(|finding| painter.finding(finding)).collect::<Vec<_>>().join("\n")
+}
+
 pub struct Painter {
     handler: GraphicalReportHandler,
     styles: ThemeStyles,

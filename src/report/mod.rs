@@ -22,7 +22,7 @@ mod wording;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-pub use diagnostic::annotated_error;
+pub use diagnostic::{annotated_error, annotated_findings};
 pub use escape::printable;
 
 use crate::finding::{Finding, Outcome};
