@@ -8,7 +8,7 @@ const MAP: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n";
 const UID: &str = "  uid: abc\n";
 const RELEASE: &str = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: a\nspec:\n  interval: 1m\n";
 
-/// Each `«text»` goes with `flag`, and a second run has nothing to do.
+/// Each `«text»` goes with `flag`, as `--diff` foretells, and a second run has nothing to do.
 #[track_caller]
 fn removes(flag: &str, files: &[(&str, &str)]) {
     for line_end in ["\n", "\r\n"] {
@@ -16,11 +16,16 @@ fn removes(flag: &str, files: &[(&str, &str)]) {
         for (path, marked) in files {
             repo.write(path, marked.replace(['«', '»'], "").replace('\n', line_end));
         }
+        let patched = Repo::new(&[]);
+        files.iter().for_each(|(path, _)| patched.write(path, repo.read(path)));
+        patched.write("fix.diff", repo.run(&[flag, "--diff"]).stdout);
+        patched.git(&["apply", "--allow-empty", "fix.diff"]);
         let ran = repo.run(&[flag]);
         assert_eq!(ran.code, 0, "{ran:?}");
         for (path, marked) in files {
             let kept: String = marked.split(['«', '»']).step_by(2).collect();
             assert_eq!(repo.read(path), kept.replace('\n', line_end), "{}", ran.stderr);
+            assert_eq!(patched.read(path), repo.read(path));
         }
         assert_eq!(repo.run(&[flag]).stderr, "");
     }
@@ -49,6 +54,12 @@ fn the_edit_lands_where_the_value_was_typed() {
     removes("--unsafe-fixes", &[("a.yaml", RELEASE), ("kustomization.yaml", inline)]);
     let shared = format!("{MAP}«  annotations:\n    reconcile.fluxcd.io/requestedAt: now\n»");
     removes("--fix", &[("a.yaml", &shared)]);
+}
+
+#[test]
+fn a_fix_that_another_uncovers_is_made_too() {
+    let misspelt = "«  annotations:\n    kustomize.toolkit.fluxcd.io/reconcle: disabled\n»";
+    removes("--unsafe-fixes", &[("a.yaml", &format!("{MAP}«{UID}»{misspelt}data: {{}}\n"))]);
 }
 
 #[test]
@@ -162,7 +173,14 @@ fn a_target_is_mended_in_any_part_but_its_name() {
 
 #[test]
 fn a_pointer_gets_its_first_slash() {
-    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  ignoreDifferences:\n  - {kind: Service, jsonPointers: [spec/type, spec.ports]}\n";
+    let application = "\
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: a}
+spec:
+  ignoreDifferences:
+  - {kind: Service, jsonPointers: [spec/type, spec.ports]}
+";
     let repo = Repo::plain(&[("a.yaml", application)]);
     repo.run(&["--unsafe-fixes"]);
     assert_eq!(repo.read("a.yaml"), application.replace("spec/type", "/spec/type"));
@@ -170,7 +188,15 @@ fn a_pointer_gets_its_first_slash() {
 
 #[test]
 fn a_variable_is_not_replaced_by_one_of_its_values() {
-    let flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\nspec:\n  path: apps\n  sourceRef: {kind: GitRepository, name: a}\n  postBuild: {substitute: {v: disable}}\n";
+    let flux = "\
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: a}
+spec:
+  path: apps
+  sourceRef: {kind: GitRepository, name: a}
+  postBuild: {substitute: {v: disable}}
+";
     let source = format!(
         "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {{name: a}}\nspec: {{url: '{}'}}\n",
         support::URL

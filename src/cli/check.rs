@@ -12,7 +12,7 @@ use super::{fix, hook};
 use crate::change::Live;
 use crate::config::Selection;
 use crate::finding::{Outcome, Severity};
-use crate::repo::{Git, Tree};
+use crate::repo::{File, Git, Tree};
 use crate::report::{self, Format};
 use crate::run::Run;
 
@@ -41,19 +41,30 @@ pub fn run_in(
         .as_deref()
         .map(|file| Live::read(read_named(file)?, arguments.cluster.clone()))
         .transpose()?;
-    let judge = |scope: &Scope| judge(arguments, workspace, scope, live.as_ref());
-    let (mut outcome, loaded) = judge(scope)?;
+    let judge =
+        |scope: &Scope, fixed: &[_]| judge(arguments, workspace, scope, fixed, live.as_ref());
+    let (mut outcome, loaded) = judge(scope, &[])?;
     if let Some(git) = workspace.repository.git.filter(|_| arguments.hook) {
-        let since = |base| Ok(judge(&Scope { base: Some(base), ..*scope })?.0);
+        let since = |base| Ok(judge(&Scope { base: Some(base), ..*scope }, &[])?.0);
         hook::drop_merged(&mut outcome, git, since)?;
     }
-    if arguments.diff {
-        let judged = (outcome, loaded);
-        let passes = fix::show_diff(&judged, arguments, out)?;
-        return Ok((judged.0, passes));
-    }
-    if arguments.fix || arguments.unsafe_fixes {
-        outcome = fix::apply((outcome, loaded), arguments, workspace, scope.tree, || judge(scope))?;
+    if arguments.diff || arguments.fix || arguments.unsafe_fixes {
+        let first = (outcome, loaded);
+        let (mut plan, left) = fix::settle(&first, arguments, |fixed| judge(scope, fixed))?;
+        if arguments.diff {
+            let passes = fix::show_diff(&plan, left.as_ref().unwrap_or(&first.0), arguments, out)?;
+            return Ok((first.0, passes));
+        }
+        outcome = match (fix::write(&mut plan, workspace)?, left) {
+            (0, _) => first.0,
+            // The index still holds the old findings.
+            _ if scope.tree == Tree::Staged => {
+                remark("the fixes are not staged yet: review them, and `git add` the files");
+                first.0
+            }
+            (written, Some(left)) if written == plan.files.len() => left,
+            _ => judge(scope, &[])?.0,
+        };
     }
     write_reports(arguments, &outcome, workspace, out)?;
     let fail_on = arguments.fail_on.or(loaded.setup.config.fail_on).unwrap_or(Severity::Warning);
@@ -106,10 +117,11 @@ fn judge(
     arguments: &Check,
     workspace: &Workspace,
     scope: &Scope,
+    fixed: &[&'static File],
     live: Option<&Live>,
 ) -> Result<fix::Judged> {
     let loaded @ Loaded { snapshot, base, setup } =
-        &*Box::leak(Box::new(workspace.load(scope.tree, scope.base)?));
+        &*Box::leak(Box::new(workspace.load_with(scope.tree, scope.base, fixed)?));
     let rules = setup
         .active_rules(&Selection {
             select: arguments.select.clone(),

@@ -9,7 +9,7 @@ use super::output::{Output, remark};
 use super::workspace::{Loaded, Workspace};
 use crate::finding::Outcome;
 use crate::fix::{self, Plan};
-use crate::repo::Tree;
+use crate::repo::File;
 
 /// One fix may uncover another, as when a mended key turns out to have a wrong value.
 const MAX_ROUNDS: usize = 8;
@@ -17,34 +17,25 @@ const MAX_ROUNDS: usize = 8;
 /// An outcome, and the files that it is about.
 pub type Judged = (Outcome, &'static Loaded);
 
-/// Gives what is left to report. `judge` checks the tree anew.
-pub fn apply(
-    mut judged: Judged,
+/// Plans round after round in memory, and gives the last outcome too. `judge` checks the tree with
+/// some files in place of its own.
+pub fn settle(
+    first: &Judged,
     arguments: &Check,
-    workspace: &Workspace,
-    tree: Tree,
-    judge: impl Fn() -> Result<Judged>,
-) -> Result<Outcome> {
+    judge: impl Fn(&[&'static File]) -> Result<Judged>,
+) -> Result<(Plan, Option<Outcome>)> {
+    let (mut all, mut last) = (Plan::default(), None);
     for _ in 0..MAX_ROUNDS {
-        let mut plan = plan(&judged, arguments);
-        if !write(&mut plan, workspace)? {
-            remark_on_skipped(&plan);
+        if !all.extend(plan(last.as_ref().unwrap_or(first), arguments)) {
             break;
         }
-        // The index would only show the old findings again.
-        if tree == Tree::Staged {
-            remark_on_skipped(&plan);
-            remark("the fixes are not staged yet: review them, and `git add` the files");
-            break;
-        }
-        judged = judge()?;
+        last = Some(judge(&all.results())?);
     }
-    Ok(judged.0)
+    Ok((all, last.map(|(outcome, _)| outcome)))
 }
 
-/// Passes when there is nothing to fix.
-pub fn show_diff(judged: &Judged, arguments: &Check, out: &mut Output) -> Result<bool> {
-    let plan = plan(judged, arguments);
+/// Passes when there is nothing to fix. `left` is the outcome after the plan.
+pub fn show_diff(plan: &Plan, left: &Outcome, arguments: &Check, out: &mut Output) -> Result<bool> {
     for diff in plan.files.iter().map(|file| file.diff()) {
         match io::stdout().is_terminal() {
             true => diff.lines().try_for_each(|line| out.line(line))?,
@@ -52,8 +43,8 @@ pub fn show_diff(judged: &Judged, arguments: &Check, out: &mut Output) -> Result
         }
     }
     out.flush()?;
-    remark_on_skipped(&plan);
-    let fixes = judged.0.findings.iter().filter_map(|finding| finding.fix.as_ref());
+    remark_on_skipped(plan);
+    let fixes = left.findings.iter().filter_map(|finding| finding.fix.as_ref());
     match fixes.filter(|fix| !fix.safe && !arguments.unsafe_fixes).count() {
         0 if plan.files.is_empty() && plan.skipped.is_empty() => remark("nothing to fix"),
         0 => {}
@@ -71,21 +62,22 @@ fn plan((outcome, loaded): &Judged, arguments: &Check) -> Plan {
     fix::plan(wanted.collect(), &loaded.snapshot, &loaded.setup.hints)
 }
 
-/// Gives whether any file was written. Those that are left alone join the plan's skipped fixes.
-fn write(plan: &mut Plan, workspace: &Workspace) -> Result<bool> {
-    let mut has_written = false;
+/// Gives how many files were written. Those that are left alone join the plan's skipped fixes.
+pub fn write(plan: &mut Plan, workspace: &Workspace) -> Result<usize> {
+    let mut written_files = 0;
     for file in &plan.files {
         let path = file.source.path;
         let written = file.write(workspace.repository.root);
         match written.with_context(|| format!("cannot fix {path}, which stays as it was"))? {
             Ok(()) => {
                 remark(&format!("fixed {} in {path}", file.fixes));
-                has_written = true;
+                written_files += 1;
             }
             Err(skipped) => plan.skipped.push(skipped),
         }
     }
-    Ok(has_written)
+    remark_on_skipped(plan);
+    Ok(written_files)
 }
 
 fn remark_on_skipped(plan: &Plan) {

@@ -59,6 +59,16 @@ impl Workspace {
     }
 
     pub fn load(&self, tree: Tree, base: Option<&str>) -> Result<Loaded> {
+        self.load_with(tree, base, &[])
+    }
+
+    /// With `fixed` in place of the tree's own files.
+    pub fn load_with(
+        &self,
+        tree: Tree,
+        base: Option<&str>,
+        fixed: &[&'static File],
+    ) -> Result<Loaded> {
         let git = self.repository.git;
         let (snapshots, catalog, remotes) = std::thread::scope(|scope| {
             let remotes = scope.spawn(|| git.map(|git| git.remote_urls()).unwrap_or_default());
@@ -66,7 +76,10 @@ impl Workspace {
                 rayon::join(|| self.repository.snapshots(tree, base), Catalog::built_in);
             (snapshots, catalog, remotes.join())
         });
-        let (snapshot, base) = snapshots?;
+        let (mut snapshot, base) = snapshots?;
+        if !fixed.is_empty() {
+            snapshot = snapshot.with(fixed.iter().copied());
+        }
         // A personal configuration may be one that git ignores. No commit holds it, so no hook reads it.
         let personal = self.repository.root.join(FILE_NAME);
         let is_personal = tree == Tree::Working

@@ -10,7 +10,7 @@ use super::{Plan, Refusal};
 use crate::deploy::{Deployment, Fleet, Hints};
 use crate::finding::Fix;
 use crate::kustomize::Builder;
-use crate::repo::{File, Snapshot};
+use crate::repo::Snapshot;
 
 /// How often the repository is built in search of the fixes that break something.
 const MAX_TRIALS: usize = 32;
@@ -32,8 +32,7 @@ pub fn plan(fixes: Vec<&Fix>, snapshot: &Snapshot, hints: &Hints) -> Plan {
     // The paths that the newly failing builds read; `None` when there are no such builds.
     let suspects = |plan: &Plan| -> Option<FxHashSet<&'static str>> {
         plan.files.first()?;
-        let files = plan.files.iter().map(|file| File::holding(file.source.path, Ok(file.bytes())));
-        let fixed = snapshot.with(files);
+        let fixed = snapshot.with(plan.results().into_iter());
         let fleet = Fleet::new(&fixed, &Builder::sharing(&fixed, &builder), hints);
         let is_broken = |it: &&Deployment| it.fails() && working.contains(&identity(&fleet, it));
         let broken: Vec<_> = fleet.deployments.iter().filter(is_broken).collect();

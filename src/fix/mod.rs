@@ -19,7 +19,7 @@ mod verify;
 mod write;
 
 use crate::finding::{Edit, Fix};
-use crate::repo::path;
+use crate::repo::{File, path};
 use crate::text::{Source, Span};
 use crate::yaml;
 pub use guard::plan;
@@ -89,6 +89,31 @@ struct Attempt {
 }
 
 impl Plan {
+    /// Adds a plan that was made for the results of this one. Gives whether that changes any text.
+    pub fn extend(&mut self, later: Plan) -> bool {
+        self.skipped = later.skipped;
+        let mut has_grown = false;
+        for next in later.files {
+            match self.files.binary_search_by_key(&next.source.path, |file| file.source.path) {
+                Err(at) => self.files.insert(at, next),
+                // A file that a flag names is read only once, so its fix comes up again.
+                Ok(at) if self.files[at].text != next.source.text => continue,
+                Ok(at) => {
+                    let file = &mut self.files[at];
+                    file.splices = splice::compose(&file.splices, &file.text, &next.splices);
+                    (file.text, file.fixes) = (next.text, file.fixes + next.fixes);
+                }
+            }
+            has_grown = true;
+        }
+        has_grown
+    }
+
+    /// The files as they would be.
+    pub fn results(&self) -> Vec<&'static File> {
+        self.files.iter().map(|file| File::holding(file.source.path, Ok(file.bytes()))).collect()
+    }
+
     /// Each file's fixes, judged by that file alone.
     fn of(mut fixes: Vec<&Fix>) -> Plan {
         // Removals go first: they free keys for renames, and make edits inside them needless.

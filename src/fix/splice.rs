@@ -78,6 +78,33 @@ pub(super) fn apply(text: &str, within: Range<usize>, splices: &[Splice]) -> Str
     result + &text[at..within.end]
 }
 
+/// The splices that do what `first` and then `second` do. `between` is the text after `first`.
+pub(super) fn compose(first: &[Splice], between: &str, second: &[Splice]) -> Vec<Splice> {
+    // Each edit as a range of `between`, with the bytes that `first` gained there.
+    let (mut edits, mut growth) = (Vec::new(), 0);
+    for Splice { range, text } in first {
+        let start = range.start.saturating_add_signed(growth);
+        let gain = text.len() as isize - range.len() as isize;
+        edits.push((start..start + text.len(), gain, None));
+        growth += gain;
+    }
+    edits.extend(second.iter().map(|splice| (splice.range.clone(), 0, Some(splice))));
+    edits.sort_by_key(|(range, ..)| range.start);
+
+    let (mut composed, mut growth, mut edits) = (Vec::new(), 0, edits.into_iter().peekable());
+    while let Some(start) = edits.peek().map(|(range, ..)| range.start) {
+        let (old_start, mut end) = (start.saturating_add_signed(-growth), start);
+        let mut inside = Vec::new();
+        while let Some((range, gain, later)) = edits.next_if(|(range, ..)| range.start <= end) {
+            (end, growth) = (end.max(range.end), growth + gain);
+            inside.extend(later.cloned());
+        }
+        let text = apply(between, start..end, &inside);
+        composed.push(Splice::new(old_start..end.saturating_add_signed(-growth), text));
+    }
+    composed
+}
+
 /// `range` with the blanks on both sides.
 pub(super) fn with_blanks(text: &str, range: Range<usize>) -> Range<usize> {
     let after = text[range.end..].trim_start_matches(BLANKS);
