@@ -1,14 +1,13 @@
 //! Which rules run, how severely and with which parameters, for each file and object.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use schemars::JsonSchema;
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{self, IntoDeserializer};
+use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer};
 
 use super::language::{Case, Params, RuleFile, Selector, Subject};
+use super::typed::TextOrMap;
 use super::{Rule, World};
 use crate::finding::Severity;
 
@@ -73,33 +72,13 @@ impl RuleSetting {
     }
 }
 
-// By hand, since an untagged enum loses the line and the reason of an error.
 impl<'de> Deserialize<'de> for RuleSetting {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<RuleSetting, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = RuleSetting;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str(
-                    "off, on, note, warning, error, or a map with `severity` and `params`",
-                )
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<RuleSetting, E> {
-                Level::deserialize(text.into_deserializer()).map(RuleSetting::Level)
-            }
-
-            // YAML 1.1 formatters rewrite `off` and `on` as booleans.
-            fn visit_bool<E: de::Error>(self, is_on: bool) -> Result<RuleSetting, E> {
-                Ok(RuleSetting::Level(if is_on { Level::On } else { Level::Off }))
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<RuleSetting, A::Error> {
-                FullSetting::deserialize(MapAccessDeserializer::new(map)).map(RuleSetting::Full)
-            }
-        }
-        input.deserialize_any(Visitor)
+        input.deserialize_any(TextOrMap {
+            expecting: "off, on, note, warning, error, or a map with `severity` and `params`",
+            text: |text| Level::deserialize(text.into_deserializer()).map(RuleSetting::Level),
+            map: RuleSetting::Full,
+        })
     }
 }
 

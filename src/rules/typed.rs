@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, DeserializeOwned};
 
 use crate::text::{Source, Span, nearest};
 
@@ -72,4 +74,34 @@ pub fn read_typed<T: DeserializeOwned>(source: &'static Source) -> Result<T, Mis
             &format!("Expected one of: {}.", known.join(", ")),
         )
     })
+}
+
+/// Reads what is written either as text or as a map of the type `M`.
+///
+/// An untagged enum would lose the line and the reason of an error.
+pub(super) struct TextOrMap<T, M> {
+    pub expecting: &'static str,
+    pub text: fn(&str) -> Result<T, de::value::Error>,
+    pub map: fn(M) -> T,
+}
+
+impl<'de, T, M: Deserialize<'de>> de::Visitor<'de> for TextOrMap<T, M> {
+    type Value = T;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.expecting)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        (self.text)(text).map_err(E::custom)
+    }
+
+    // YAML 1.1 formatters rewrite `off` and `on` as booleans.
+    fn visit_bool<E: de::Error>(self, is_on: bool) -> Result<T, E> {
+        self.visit_str(if is_on { "on" } else { "off" })
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+        M::deserialize(MapAccessDeserializer::new(map)).map(self.map)
+    }
 }

@@ -1,15 +1,14 @@
 //! The shape of a rule file.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use schemars::JsonSchema;
-use serde::de::value::MapAccessDeserializer;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer};
 
 use super::{Condition, Selector, Values};
 use crate::finding::Severity;
 use crate::rules::checks::Check;
+use crate::rules::typed::TextOrMap;
 
 pub type Params = BTreeMap<String, serde_json::Value>;
 
@@ -164,26 +163,12 @@ pub struct ExampleRepository {
     pub params: Params,
 }
 
-// By hand, since an untagged enum loses the line and the reason of an error.
 impl<'de> Deserialize<'de> for Example {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Example, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Example;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("the text of a manifest, or a map with `files`")
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Example, E> {
-                Ok(Example::Manifest(text.to_owned()))
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Example, A::Error> {
-                ExampleRepository::deserialize(MapAccessDeserializer::new(map))
-                    .map(Example::Repository)
-            }
-        }
-        input.deserialize_any(Visitor)
+        input.deserialize_any(TextOrMap {
+            expecting: "the text of a manifest, or a map with `files`",
+            text: |text| Ok(Example::Manifest(text.to_owned())),
+            map: Example::Repository,
+        })
     }
 }
