@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::deploy::{ClusterHint, Hints, RepositoryHint};
+use crate::deploy::{ClusterHint, Hints, RepositoryHint, flux};
 use crate::finding::Severity;
 use crate::glob::{Dialect, Glob};
 use crate::repo::{File, Snapshot, path};
@@ -102,6 +102,17 @@ impl Setup {
                     &cluster.path,
                     "is no folder",
                     place("clusters", index),
+                ));
+            }
+            if let Some(version) = &cluster.flux_version
+                && flux::Version::parse(version).is_none()
+            {
+                let item = written.items_at("clusters").get(index);
+                let span = item.and_then(|it| it.get("fluxVersion")).map(|it| it.span);
+                return Err(Mistake::new(
+                    span.unwrap_or(source.start()),
+                    format!("`{version}` is no Flux release"),
+                    "Give the major and minor number, such as `2.7`.",
                 ));
             }
             hints.clusters.push((cluster.clone(), place("clusters", index)));

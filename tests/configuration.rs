@@ -73,6 +73,8 @@ fn a_mistake_in_the_configuration_is_shown_at_its_place() {
         ("failOn: error\nexcludes: []", 2, "`exclude`?"),
         ("rules:\n  flux-suspnded: off", 2, "`flux-suspended`?"),
         ("rules:\n  flux-suspended: of", 2, "`off`?"),
+        ("clusters:\n- path: shop\n  controller: unknown", 3, "flux, flux-v1, argocd."),
+        ("clusters:\n- path: shop\n  fluxVersion: latest", 3, "no Flux release"),
         ("rules:\n  annotation-prefix:\n    params:\n      alow: []", 4, "`allow`?"),
         ("rules:\n  annotation-prefix:\n    params:\n      allow: {a: b}", 4, "a value or a list"),
         ("rules:\n  annotation-prefix:\n    params:\n      unprefixed: denny", 4, "deny"),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::Tool;
 use crate::glob::Glob;
@@ -49,12 +49,30 @@ pub struct ClusterHint {
     /// The folder that the cluster's controller syncs first.
     pub path: String,
     /// What syncs it.
-    #[serde(default = "flux")]
+    #[serde(default = "flux", deserialize_with = "controller")]
+    #[schemars(with = "Controller")]
     pub controller: Tool,
     /// Every postBuild variable that comes from outside git. Once set, any other is undefined.
     pub variables: Option<BTreeMap<String, String>>,
     /// The Flux release that the cluster runs, such as `2.7`.
     pub flux_version: Option<String>,
+}
+
+/// A tool that can be named as syncing a cluster.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Controller {
+    Flux,
+    FluxV1,
+    Argocd,
+}
+
+fn controller<'de, D: Deserializer<'de>>(input: D) -> Result<Tool, D::Error> {
+    Ok(match Controller::deserialize(input)? {
+        Controller::Flux => Tool::Flux,
+        Controller::FluxV1 => Tool::FluxV1,
+        Controller::Argocd => Tool::ArgoCd,
+    })
 }
 
 fn flux() -> Tool {
