@@ -36,7 +36,8 @@ pub fn main() -> ExitCode {
         output::remark(&format!("error: the run cannot go on: {}", panic_message(panic)));
         std::process::exit(2);
     }));
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    let pool = threads.start_handler(|_| arena::widen_heap()).build();
     let error =
         match pool.map_err(anyhow::Error::from).and_then(|pool| pool.install(|| run(arguments))) {
             Ok(passes) => return ExitCode::from(u8::from(!passes)),

@@ -54,7 +54,7 @@ impl Object {
 
     /// The line that stands for the object: its `kind`, which overlays leave alone.
     pub fn span(&self) -> Span {
-        self.node.entry("kind").map_or(self.node.span.first_line(), Entry::span)
+        self.node.entry("kind").map_or_else(|| self.node.span.first_line(), Entry::span)
     }
 
     /// Whether `span` is in the document that declares the object, and not in a patch on it.

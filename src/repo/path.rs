@@ -29,11 +29,16 @@ pub fn child(folder: &str, name: &str) -> String {
 }
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    &path[..last_slash(path).unwrap_or(0)]
 }
 
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    &path[last_slash(path).map_or(0, |at| at + 1)..]
+}
+
+/// On a name's few bytes, `rfind` spends longer getting ready than this does searching.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// The folders above `path`, nearest first, ending with the root.

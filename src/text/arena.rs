@@ -42,6 +42,14 @@ pub fn charge(bytes: usize) {
     );
 }
 
+/// glibc grows a thread's heap by one page at a time, with a system call that holds up the other
+/// threads too. Freeing a large block teaches it to keep the next one in the heap, where it stays.
+pub fn widen_heap() {
+    for _ in 0..2 {
+        std::hint::black_box(Vec::<u8>::with_capacity(8 << 20));
+    }
+}
+
 fn arena_for(bytes: usize) -> &'static Bump {
     charge(bytes);
     ARENA.with(|arena| *arena)

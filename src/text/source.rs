@@ -168,7 +168,8 @@ impl Span {
 
     /// Only the part on the first line.
     pub fn first_line(self) -> Span {
-        let length = self.text().find(['\r', '\n']).unwrap_or(self.range().len());
+        let text = self.text().as_bytes();
+        let length = memchr::memchr2(b'\r', b'\n', text).unwrap_or(text.len());
         Span { end: self.start + length as u32, ..self }
     }
 

@@ -108,7 +108,9 @@ impl Artifact {
             }
         }
         if self.ignore.is_empty() && !self.keeps_all {
-            let found = place.rsplit('/').enumerate().find_map(|(depth, name)| {
+            // Each default has a dot, and few folders do.
+            let mut dotted = place.rsplit('/').enumerate().filter(|(_, name)| name.contains('.'));
+            let found = dotted.find_map(|(depth, name)| {
                 let is_folder = is_folder || depth > 0;
                 DEFAULT_EXCLUSIONS.iter().find(|(_, pattern)| pattern.matches_name(name, is_folder))
             });
