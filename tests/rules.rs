@@ -5,14 +5,14 @@ mod support;
 use gitops_lint::examples::{self, Trial};
 use gitops_lint::fix;
 use gitops_lint::repo::Snapshot;
-use gitops_lint::rules::Catalog;
+use gitops_lint::rules::{Catalog, Rule};
 use support::{PROJECT, Repo};
 
 #[test]
 fn each_rule_is_complete_and_passes_its_examples() {
     let (catalog, home) = (Catalog::built_in().unwrap(), Snapshot::of([]));
     for rule in catalog.rules() {
-        let (id, file) = (rule.id(), rule.validate().unwrap().with_examples().unwrap());
+        let (id, file) = (rule.id(), &Rule::read(rule.source).unwrap().file);
         assert_eq!(rule.source.path, format!("rules/{id}.yaml"));
         assert_eq!(format!("{:?}", rule.file.cases), format!("{:?}", file.cases), "{id} as JSON");
         assert!(

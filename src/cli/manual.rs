@@ -154,7 +154,7 @@ pub fn test(
     setup.active_rules(&Selection { select: ids.to_vec(), ignore: Vec::new() })?;
     let is_wanted = |rule: &&Rule| {
         if ids.is_empty() {
-            with_built_in || !rule.is_built_in()
+            with_built_in || !rule.is_built_in
         } else {
             ids.contains(&rule.file.id)
         }

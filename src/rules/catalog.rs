@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::language::{NAMED_PLACES, Params, RuleFile};
+use super::params::{KEYS_WITH_PARAMS, fill_in, leading_name};
 use super::{Mistake, read_typed};
 use crate::text::{Source, Span};
 use crate::yaml::{self, Node};
@@ -11,13 +12,11 @@ use crate::yaml::{self, Node};
 /// The path, the text, and the JSON that `build.rs` made of it.
 const BUILT_IN: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
-const KEYS_WITH_PARAMS: [&str; 5] = ["match", "forbid", "require", "check", "cases"];
-
 pub struct Rule {
-    /// With its parameters still to be filled in. A built-in rule's examples are left out.
+    /// With the defaults of its parameters filled in. A built-in rule's examples are left out.
     pub file: RuleFile,
     pub source: &'static Source,
-    json: Option<&'static str>,
+    pub is_built_in: bool,
 }
 
 /// Sorted by id.
@@ -27,7 +26,12 @@ pub struct Catalog(Vec<&'static Rule>);
 impl Catalog {
     pub fn built_in() -> Result<Catalog, Mistake> {
         let read = |&(path, text, json): &(&'static str, &'static str, &'static str)| {
-            Rule::read(Source::decode(path, text.as_bytes(), false), Some(json))
+            let source = Source::decode(path, text.as_bytes(), false);
+            match serde_json::from_str(json) {
+                Ok(file) => Ok(&*Box::leak(Box::new(Rule { file, source, is_built_in: true }))),
+                // Only the YAML can say on which line a mistake is.
+                Err(_) => Rule::read(source),
+            }
         };
         let mut rules: Vec<_> = BUILT_IN.par_iter().map(read).collect::<Result<_, _>>()?;
         rules.sort_by_key(|rule| &rule.file.id);
@@ -37,7 +41,7 @@ impl Catalog {
     pub fn add(&mut self, sources: &[&'static Source]) -> Result<(), Mistake> {
         let read: Vec<_> = sources
             .par_iter()
-            .map(|source| Rule::read(source, None).and_then(Rule::validate))
+            .map(|source| Rule::read(source))
             .collect();
         for rule in read {
             let rule = rule?;
@@ -70,15 +74,15 @@ impl Catalog {
 }
 
 impl Rule {
-    fn read(source: &'static Source, json: Option<&'static str>) -> Result<&'static Rule, Mistake> {
-        // Only the YAML can say on which line a mistake is.
-        let quick = json.and_then(|json| serde_json::from_str(json).ok());
-        let file = quick.map_or_else(|| read_typed(source), Ok)?;
-        Ok(Box::leak(Box::new(Rule { file, source, json })))
-    }
-
-    pub fn is_built_in(&self) -> bool {
-        self.json.is_some()
+    pub fn read(source: &'static Source) -> Result<&'static Rule, Mistake> {
+        let mut rule = Rule { file: read_typed(source)?, source, is_built_in: false };
+        rule.validate()?;
+        if !rule.file.params.is_empty() {
+            rule.file = rule.bind(&Params::new()).map_err(|why| {
+                Mistake::new(rule.span_of("params"), why, "Mend the default, or its use.")
+            })?;
+        }
+        Ok(Box::leak(Box::new(rule)))
     }
 
     pub fn id(&'static self) -> &'static str {
@@ -100,30 +104,22 @@ impl Rule {
 
     /// The rule with its parameters filled in: `given`, and the defaults of the others.
     pub fn bind(&self, given: &Params) -> Result<RuleFile, String> {
-        if self.file.params.is_empty() {
-            return Ok(self.file.clone());
-        }
         let params: Params = self.file.params.clone().into_iter().chain(given.clone()).collect();
-        let mut rule: Value = match self.json {
-            Some(json) => serde_json::from_str(json).map_err(|error| error.to_string())?,
-            None => serde_yaml::from_str(self.source.text).map_err(|error| error.to_string())?,
-        };
-        for key in KEYS_WITH_PARAMS {
-            rule.get_mut(key).into_iter().for_each(|part| splice(part, false, &params));
-        }
+        let mut rule: Value =
+            serde_yaml::from_str(self.source.text).map_err(|error| error.to_string())?;
+        fill_in(&mut rule, &params);
         serde_json::from_value(rule)
             .map(|file| RuleFile { params, ..file })
             .map_err(|error| error.to_string())
     }
 
     /// What the types cannot say.
-    pub fn validate(&'static self) -> Result<&'static Rule, Mistake> {
+    fn validate(&self) -> Result<(), Mistake> {
         let wrong =
             |key, message: &str, help: &str| Err(Mistake::new(self.span_of(key), message, help));
-        if self.id().is_empty()
-            || !self
-                .id()
-                .bytes()
+        let id = &self.file.id;
+        if id.is_empty()
+            || !id.bytes()
                 .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
         {
             return wrong("id", "this is not an id", "Use lower-case words joined by `-`.");
@@ -177,10 +173,7 @@ impl Rule {
                 .filter_map(|key| top.get(key))
                 .try_for_each(|part| self.check_names(part, false))?;
         }
-        self.bind(&Params::new()).map_err(|why| {
-            Mistake::new(self.span_of("params"), why, "Mend the default, or its use.")
-        })?;
-        Ok(self)
+        Ok(())
     }
 
     fn check_names(&self, node: &Node, is_path: bool) -> Result<(), Mistake> {
@@ -214,38 +207,5 @@ impl Rule {
         node.entries()
             .iter()
             .try_for_each(|entry| self.check_names(&entry.value, entry.key == "path"))
-    }
-}
-
-fn leading_name(text: &str) -> &str {
-    &text[..text.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(text.len())]
-}
-
-fn splice(value: &mut Value, is_path: bool, params: &Params) {
-    match value {
-        Value::String(text) if is_path => {
-            let step = |piece: &str| {
-                let name = leading_name(piece);
-                let Some(keys) = params.get(name) else { return format!("${piece}") };
-                let keys = keys.as_array().map_or(std::slice::from_ref(keys), Vec::as_slice);
-                format!(
-                    "{{{}}}{}",
-                    keys.iter().map(|key| key.to_string()).collect::<Vec<_>>().join(","),
-                    &piece[name.len()..]
-                )
-            };
-            let mut pieces = text.split('$');
-            *text = pieces.next().unwrap_or("").to_owned() + &pieces.map(step).collect::<String>();
-        }
-        Value::String(text) => {
-            if let Some(given) = text.strip_prefix('$').and_then(|name| params.get(name)) {
-                *value = given.clone();
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| splice(item, is_path, params)),
-        Value::Object(entries) => {
-            entries.iter_mut().for_each(|(key, inner)| splice(inner, key == "path", params))
-        }
-        _ => {}
     }
 }

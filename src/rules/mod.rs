@@ -9,6 +9,7 @@ mod engine;
 mod faults;
 mod findings;
 pub mod language;
+mod params;
 mod settings;
 mod typed;
 mod world;

@@ -10,6 +10,7 @@ use super::language::{Case, Params, RuleFile, Selector, Subject};
 use super::typed::TextOrMap;
 use super::{Rule, World};
 use crate::finding::Severity;
+use crate::text::arena;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -93,7 +94,7 @@ pub struct ActiveRule {
 }
 
 pub(super) struct Variant {
-    pub file: RuleFile,
+    pub file: &'static RuleFile,
     pub cases: Vec<Case>,
 }
 
@@ -120,7 +121,8 @@ impl ActiveRule {
         }
         let shared = own.map(RuleSetting::params).unwrap_or_default();
         let variant = |params: Params| {
-            let file = rule.bind(&shared.clone().into_iter().chain(params).collect())?;
+            let given: Params = shared.clone().into_iter().chain(params).collect();
+            let file = if given.is_empty() { &rule.file } else { arena::value(rule.bind(&given)?) };
             Ok::<_, String>(Variant { cases: file.complete_cases(), file })
         };
         let mut active = ActiveRule {
