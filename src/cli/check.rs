@@ -12,6 +12,7 @@ use super::{fix, hook};
 use crate::change::Live;
 use crate::config::Selection;
 use crate::finding::{Outcome, Severity};
+use crate::kustomize;
 use crate::repo::{File, Git, Tree};
 use crate::report::{self, Format};
 use crate::run::Run;
@@ -19,11 +20,12 @@ use crate::run::Run;
 /// What is checked, and what it is compared with.
 pub struct Scope {
     pub tree: Tree,
-    /// A commit's id.
+    /// A commit's id, or `HEAD`.
     pub base: Option<&'static str>,
 }
 
 pub fn run(arguments: &Check, common: &Common, out: &mut Output) -> Result<bool> {
+    rayon::spawn(kustomize::read_tables);
     let workspace = Workspace::find(&arguments.paths, common)?;
     let scope = scope_of(arguments, &workspace)?;
     Ok(run_in(arguments, &workspace, &scope, out)?.1)
@@ -106,8 +108,7 @@ pub fn scope_of(arguments: &Check, workspace: &Workspace) -> Result<Scope> {
     };
     let base = match arguments.base.as_ref().or(from_ref.as_ref()) {
         Some(revision) => Some(base_for(git()?, revision)?),
-        // Before the first commit there is nothing to compare with.
-        None if tree != Tree::Working || arguments.new_only => git()?.commit("HEAD"),
+        None if tree != Tree::Working || arguments.new_only => git().map(|_| Some("HEAD"))?,
         None => None,
     };
     Ok(Scope { tree, base })

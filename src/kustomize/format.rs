@@ -11,7 +11,8 @@ use super::{Fault, FaultKind};
 use crate::text::{Evidence, nearest};
 use crate::yaml::{self, Entry, Node, Reader, Type, Value};
 
-static FORMATS: LazyLock<Node> = LazyLock::new(|| yaml::table(include_str!("data/formats.yaml")));
+pub(super) static FORMATS: LazyLock<Node> =
+    LazyLock::new(|| yaml::table(include_str!("data/formats.yaml")));
 
 /// Whether a kustomization may have this top-level key. Letter case does not count.
 pub fn is_known_field(key: &str) -> bool {

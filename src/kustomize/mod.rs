@@ -180,3 +180,10 @@ pub enum AimKind {
     PatchTarget,
     Image,
 }
+
+/// Reads the embedded tables ahead of the first builds, which would all wait for them.
+pub fn read_tables() {
+    std::sync::LazyLock::force(&format::FORMATS);
+    resource::Gvk::new("v1", "Namespace").is_cluster_scoped();
+    config::Config::standard();
+}

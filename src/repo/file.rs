@@ -148,7 +148,10 @@ impl File {
                     .leak())
             }
             Origin::Disk { root } => read_limited(&root.join(self.path)),
-            Origin::Blob { git, id, .. } => Ok(git.blobs(&[id]).map_err(failed)?.remove(0)?.leak()),
+            Origin::Blob { git, id, .. } => {
+                let read = git.blobs().and_then(|blobs| blobs.read(&[id]));
+                Ok(read.map_err(failed)?.remove(0)?.leak())
+            }
             Origin::Memory => Ok(&[]),
         }
     }

@@ -1,19 +1,16 @@
 //! Git's plumbing commands. None of them writes or uses the network.
 
-use std::borrow::Borrow;
-use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-use super::{File, FileKind, MAX_FILE_BYTES, Unreadable};
+use super::blobs::Blobs;
+use super::{File, FileKind};
 
 pub struct Git {
     root: &'static Path,
 }
-
-type Blob = Result<Vec<u8>, Unreadable>;
 
 /// A path in the index or in a commit.
 #[derive(Clone, Copy)]
@@ -86,7 +83,11 @@ impl Git {
     }
 
     pub(super) fn tree(&self, commit: &str) -> Result<Vec<Tracked>> {
-        let listing = self.run(&["ls-tree", "-z", "-r", "--end-of-options", commit])?;
+        let listing = match self.run(&["ls-tree", "-z", "-r", "--end-of-options", commit]) {
+            // Before the first commit.
+            Err(_) if commit == "HEAD" && self.commit("HEAD").is_none() => "",
+            listing => listing?,
+        };
         let entry = |([mode, _, id], path): ([&'static str; 3], _)| Tracked {
             path,
             kind: kind(mode),
@@ -146,51 +147,14 @@ impl Git {
     pub fn before_last_commit(&self, paths: &[&str]) -> Vec<&'static File> {
         let paths = paths.iter().filter(|path| !path.contains('\n'));
         let names: Vec<_> = paths.clone().map(|path| format!("HEAD^:./{path}")).collect();
-        let found = paths.zip(self.look_up(&names).unwrap_or_default());
+        let found =
+            paths.zip(self.blobs().and_then(|blobs| blobs.look_up(&names)).unwrap_or_default());
         found.filter_map(|(path, blob)| Some(File::holding(path, blob?))).collect()
     }
 
-    /// The content of each blob, from one process.
-    pub(super) fn blobs(&self, ids: &[&str]) -> Result<Vec<Blob>> {
-        let lacks = |id| format!("this clone lacks the object {id}; fetch without --filter");
-        let found = self.look_up(ids)?.into_iter().zip(ids);
-        found.map(|(blob, id)| blob.with_context(|| lacks(id))).collect()
+    pub(super) fn blobs(&self) -> Result<Blobs> {
+        Blobs::start(self.command(&["cat-file", "--batch", "--buffer"]))
     }
-
-    fn look_up(&self, names: &[impl Borrow<str> + Sync]) -> Result<Vec<Option<Blob>>> {
-        let mut command = self.command(&["cat-file", "--batch", "--buffer"]);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn().context("could not start git")?;
-        let (mut input, output) =
-            child.stdin.take().zip(child.stdout.take()).context("git has no pipes")?;
-        let mut output = BufReader::new(output);
-        let blobs = std::thread::scope(|scope| {
-            scope.spawn(move || input.write_all((names.join("\n") + "\n").as_bytes()));
-            let blobs = names.iter().map(|_| read_blob(&mut output)).collect();
-            // Closing the pipe ends git, and so the writer, after a failure.
-            drop(output);
-            blobs
-        });
-        child.wait()?;
-        blobs
-    }
-}
-
-fn read_blob(output: &mut impl BufRead) -> Result<Option<Blob>> {
-    let mut header = String::new();
-    output.read_line(&mut header)?;
-    // For an object that git lacks, the last word says so.
-    let size = header.split_whitespace().next_back().and_then(|size| size.parse::<u64>().ok());
-    let Some(size) = size else { return Ok(None) };
-    let mut blob = output.take(size + 1);
-    if size > MAX_FILE_BYTES {
-        std::io::copy(&mut blob, &mut std::io::sink())?;
-        return Ok(Some(Err(Unreadable::TooLarge)));
-    }
-    let mut bytes = vec![0; size as usize + 1];
-    blob.read_exact(&mut bytes)?;
-    bytes.pop();
-    Ok(Some(Ok(bytes)))
 }
 
 /// Splits `field field ...<TAB>path<NUL>` records.

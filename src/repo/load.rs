@@ -6,6 +6,7 @@ use std::thread::{Scope, ScopedJoinHandle};
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blobs::Blobs;
 use super::file::Origin;
 use super::git::Tracked;
 use super::{File, FileKind, Git, Snapshot, path, walk};
@@ -47,8 +48,10 @@ impl Repository {
             .with_context(|| format!("{} is not in a git repository", self.root.display()))?;
         std::thread::scope(|scope| {
             let index = start(scope, true, || git.index());
-            let unstaged = start(scope, tree == Tree::Staged || base.is_some(), || git.unstaged());
+            let compares = tree == Tree::Staged || base.is_some();
+            let unstaged = start(scope, compares, || git.unstaged());
             let commit = start(scope, base.is_some(), || git.tree(base.unwrap_or_default()));
+            let blobs = compares.then(|| git.blobs()).transpose()?;
             let walked = if tree == Tree::Working { walk::walk(self.root) } else { Vec::new() };
             let (index, unstaged) = (finish(index)?, FxHashMap::from_iter(finish(unstaged)?));
 
@@ -80,7 +83,7 @@ impl Repository {
                 ),
             };
             let commit: Vec<_> = finish(commit)?.iter().map(earlier).collect();
-            prefetch(git, head.files().iter().chain(&commit))?;
+            prefetch(git, blobs, head.files().iter().chain(&commit))?;
             Ok((head, base.map(|_| Snapshot::new(commit))))
         })
     }
@@ -154,7 +157,11 @@ fn finish<T>(job: Job<T>) -> Result<Vec<T>> {
 }
 
 /// Reads the blobs that a run is sure to need in one go; any other costs a process when asked for.
-fn prefetch<'a>(git: &Git, files: impl Iterator<Item = &'a &'static File>) -> Result<()> {
+fn prefetch<'a>(
+    git: &Git,
+    started: Option<Blobs>,
+    files: impl Iterator<Item = &'a &'static File>,
+) -> Result<()> {
     let is_needed = |file: &File| {
         file.kind == FileKind::Link || path::is_yaml(file.path) || file.path.ends_with(".json")
     };
@@ -162,7 +169,8 @@ fn prefetch<'a>(git: &Git, files: impl Iterator<Item = &'a &'static File>) -> Re
         files.filter(|file| is_needed(file)).filter_map(|file| Some((file.blob()?, *file)));
     let (ids, files): (Vec<_>, Vec<_>) = wanted.unzip();
     if !ids.is_empty() {
-        for (file, content) in files.iter().zip(git.blobs(&ids)?) {
+        let blobs = started.map_or_else(|| git.blobs(), Ok)?;
+        for (file, content) in files.iter().zip(blobs.read(&ids)?) {
             file.fill(|| Ok(content?.leak()));
         }
     }

@@ -1,6 +1,7 @@
 //! The only module that reads the disk or git. A folder, the index and a commit all become a
 //! [`Snapshot`].
 
+mod blobs;
 mod file;
 mod git;
 mod load;

@@ -39,10 +39,7 @@ impl Catalog {
     }
 
     pub fn add(&mut self, sources: &[&'static Source]) -> Result<(), Mistake> {
-        let read: Vec<_> = sources
-            .par_iter()
-            .map(|source| Rule::read(source))
-            .collect();
+        let read: Vec<_> = sources.par_iter().map(|source| Rule::read(source)).collect();
         for rule in read {
             let rule = rule?;
             match self.0.binary_search_by_key(&&rule.file.id, |known| &known.file.id) {
@@ -119,7 +116,8 @@ impl Rule {
             |key, message: &str, help: &str| Err(Mistake::new(self.span_of(key), message, help));
         let id = &self.file.id;
         if id.is_empty()
-            || !id.bytes()
+            || !id
+                .bytes()
                 .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
         {
             return wrong("id", "this is not an id", "Use lower-case words joined by `-`.");
