@@ -1,7 +1,7 @@
 id: argocd-hook-skip
 severity: warning
 summary: "`hook: Skip` keeps an object out of every sync."
-forbid: {path: metadata.annotations."argocd.argoproj.io/hook", regex: '^\s*Skip\s*$'}
+forbid: {path: metadata.annotations."argocd.argoproj.io/hook", regex: '(?-u)^\s*Skip\s*$'}
 message: "Argo CD never applies {object}, and the Application still shows as Synced"
 help: Remove the annotation, or take the object out of the Application.
 fix: {remove: field}

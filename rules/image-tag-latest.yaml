@@ -6,7 +6,7 @@ forbid:
   path: $containers.image
   any:
     - {glob: "*:latest"}
-    - {not: {regex: '@|:[^:/]+$'}}
+    - {not: {regex: '(?-u)@|:[^:/]+$'}}
 message: "`{value}` is whatever was pushed last, so git does not say what {object} runs"
 help: Name a version or a digest.
 why: |

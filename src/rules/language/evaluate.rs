@@ -306,10 +306,9 @@ impl Judge<'_, '_> {
                 .as_ref()
                 .is_none_or(|values| !values.iter().any(is) && !is_templated(text))
             && condition.glob.as_ref().is_none_or(|globs| globs.matches(text))
-            && condition
-                .regex
-                .as_ref()
-                .is_none_or(|regexes| regexes.0.iter().any(|regex| regex.is_match(text)))
+            && condition.regex.as_ref().is_none_or(|regexes| {
+                regexes.0.iter().any(|regex| regex.is_match(text.as_bytes()))
+            })
             && condition.same_as.as_ref().is_none_or(is_same);
         if !fits && is_templated(text) { Unknown } else { fits.into() }
     }
@@ -360,16 +359,14 @@ impl Judge<'_, '_> {
                 .with_some("suggestion", nearest(text, values.iter().map(String::as_str)));
         }
         for regex in condition.regex.iter().flat_map(|regexes| &regexes.0) {
-            let groups = regex.captures(text);
+            let groups = regex.captures(text.as_bytes());
             let named = regex
                 .capture_names()
                 .flatten()
                 .filter_map(|name| Some((name, groups.as_ref()?.name(name)?)));
-            shared.facts.extend(
-                named.map(|(name, group)| {
-                    (crate::text::arena::text(name), group.as_str().to_owned())
-                }),
-            );
+            shared.facts.extend(named.map(|(name, group)| {
+                (crate::text::arena::text(name), String::from_utf8_lossy(group.as_bytes()).into())
+            }));
         }
         let shared = shared
             .see("other", condition.other.as_ref().and_then(|other| self.find_other(other).1));

@@ -164,8 +164,10 @@ fn compile(patterns: &[String], dialect: Dialect) -> Result<Vec<Glob>, String> {
         .collect()
 }
 
+/// They match bytes, so that `(?-u)` may stand before any pattern: every run compiles the built-in
+/// ones, and a Unicode class makes that several times slower.
 #[derive(Clone, Debug)]
-pub struct Regexes(pub Vec<regex::Regex>);
+pub struct Regexes(pub Vec<regex::bytes::Regex>);
 
 impl Regexes {
     fn parse(patterns: Values) -> Result<Regexes, String> {
@@ -173,7 +175,7 @@ impl Regexes {
             error.to_string().lines().last().unwrap_or("").replace("error: ", "")
         };
         let compile = |pattern: &String| {
-            regex::Regex::new(pattern)
+            regex::bytes::Regex::new(pattern)
                 .map_err(|error| format!("`{pattern}` is not a regex: {}", why(error)))
         };
         patterns.iter().map(compile).collect::<Result<_, _>>().map(Regexes)
