@@ -15,7 +15,10 @@ fn git_applies_the_diff() {
         ("a b.yaml", &*far),
         ("a.yaml", "a: 1\r\n«b»: 2\r\nc: 3\r\n"),
         ("a.yaml", "a: 1\n«b»: 2"),
-        ("a.yaml", "kind: Secret\n«x»: 1\ndata:\n  a: hunter2\ntype: a\n«y»: 1\n"),
+        (
+            "a.yaml",
+            "kind: Secret\n«apiVersion»: v1\ndata:\n  a: hunter2\ntype: a\n«immutable»: true\n",
+        ),
     ] {
         for mark in ["", "\u{feff}"] {
             let plain = removal(path, marked);
