@@ -3,7 +3,9 @@ severity: warning
 summary: A build reads a file that `manifest-generate-paths` does not list.
 check: {name: deploy-fault, kind: outside-generate-paths}
 message: "a commit to {path} does not refresh {deployment}, which keeps its cached manifests"
-help: Add `{entry}` to the annotation, after a `;`.
+help: |
+  `{relative}` is taken from the source's own path. Put a `/` before it, or write `.` for that path.
+  Add `{entry}` to the annotation, after a `;`.
 labels: {needed: read from here}
 why: |
   With the annotation, Argo CD renders again only when a listed path changes. The source's own path is not

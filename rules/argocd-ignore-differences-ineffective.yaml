@@ -8,7 +8,7 @@ cases:
     message: "no API group is called `{value}`, so this entry selects nothing"
     help: 'The core group is the empty string. Write `group: ""`, or leave the key out.'
     fix: {remove: field}
-  - forbid: {path: "spec.ignoreDifferences[*].group", regex: '^(?<group>[^/]+)/v[0-9]'}
+  - forbid: {path: "spec.ignoreDifferences[*].group", regex: '(?-u)^(?<group>[^/]+)/v[0-9]'}
     message: "a group has no version in it, so this entry selects nothing"
     help: Write `{group}`.
     fix: {replace: "{group}"}
@@ -24,16 +24,21 @@ cases:
     help: |
       The nearest is {nearest}, whose {part} is "{actual}".
       Mend the entry, or remove it.
+  - check: {name: ignore-differences, problem: unused}
+    match: {except: {where: {path: "spec.ignoreDifferences[*].group", regex: '^(core|v1)$|/'}}}
+    severity: note
+    message: "{object} applies nothing like this, so the entry is not needed"
+    help: Remove it. What an operator makes is not compared with git in any case.
   - forbid: {path: "spec.ignoreDifferences[*].jsonPointers[*]", regex: '^[A-Za-z]+(/|$)'}
     message: "`{value}` is no JSON pointer, so it hides no difference"
     help: Write `/{value}`.
     fix: {replace: "/{value}"}
-  - forbid: {path: "spec.ignoreDifferences[*].jsonPointers[*]", regex: '^[^/{$]'}
+  - forbid: {path: "spec.ignoreDifferences[*].jsonPointers[*]", regex: '(?-u)^[^/{$]'}
     message: "`{value}` is no JSON pointer, so it hides no difference"
     help: A pointer starts with `/` and has `/` between its keys, as in /spec/replicas.
   - forbid:
       path: spec.ignoreDifferences[*].jsonPointers[*]
-      regex: '^(?<head>.*/(annotations|labels)/[^/]+)/(?<tail>[^/]+)$'
+      regex: '(?-u)^(?<head>.*/(annotations|labels)/[^/]+)/(?<tail>[^/]+)$'
     message: "the `/` inside this key is taken for a step of the pointer, so it hides no difference"
     help: Write `{head}~1{tail}`.
     fix: {replace: "{head}~1{tail}"}
@@ -46,7 +51,7 @@ cases:
     fix: {replace: "{suggestion}"}
 why: |
   Argo CD accepts any entry. With one that misses, the Application stays OutOfSync, and self-healing keeps
-  undoing the change that was meant to be left alone.
+  undoing the change that was meant to be left alone. An entry that comes near none of the objects is a note.
 examples:
   flagged:
     - |

@@ -29,6 +29,9 @@ cases:
     message: "`Prune=true` does not turn pruning on"
     help: "Set `spec.syncPolicy.automated.prune: true`."
   - match: {group: argoproj.io, kind: Application}
+    forbid: {path: "spec.syncPolicy.syncOptions[*]", glob: "Retry*"}
+    help: Retries are set in `spec.syncPolicy.retry`. Remove the option.
+  - match: {group: argoproj.io, kind: Application}
     forbid:
       path: spec.syncPolicy.syncOptions[*]
       noneOf:
@@ -45,6 +48,7 @@ message: "Argo CD knows no sync option `{value}`, and passes over it"
 help: |
   Did you mean `{suggestion}`?
   Options are case-sensitive and have no spaces. In `syncOptions`, each is an item of its own.
+  Remove one that Argo CD does not have.
 why: |
   Argo CD compares each option as exact text and ignores the rest, so `prune=false` protects nothing. Some
   options are read only from the Application, and `Force` only from the object.

@@ -32,7 +32,7 @@ cases:
     check:
       name: changed
       forced: true
-      fields: [spec.accessModes, spec.volumeMode]
+      fields: [spec.accessModes, spec.volumeMode, spec.selector]
       defaults: {volumeMode: Filesystem}
     message: &forced "the server refuses this `{field}` and the apply is forced, so {object} is deleted and made anew, empty"
     help: &copy |
@@ -47,6 +47,25 @@ cases:
     check: {name: changed, forced: true, fields: spec.resources.requests.storage, resize: down}
     message: *forced
     help: *copy
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, forced: true, fields: [spec.volumeName, spec.dataSource, spec.dataSourceRef], edited: true}
+    message: *forced
+    help: *copy
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check:
+      name: changed
+      forced: true
+      fields: [spec.dataSource, spec.dataSourceRef]
+      before: {not: {path: "spec.{dataSource,dataSourceRef}"}}
+    message: *forced
+    help: *copy
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, forced: true, replaced: true, fields: [spec, metadata]}
+    message: "with `Force=true` and `Replace=true`, a sync deletes {object} and makes it anew, empty"
+    help: |
+      Take `Force=true` off the claim.
+      If the deletion is meant, add this line to any YAML file in this commit:
+        {accept}
 why: |
   Pruning follows `prune`, `deletionPolicy`, finalizers and opt-outs as they are in the cluster, which is as
   the commit before left them. An object is pruned whether its file was deleted, unlisted or ignored. Add your

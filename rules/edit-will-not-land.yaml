@@ -10,8 +10,12 @@ cases:
   - check: {name: edit-held, by: drift-filter}
     message: "{deployment} ignores differences in `{field}`, so this edit to {object} does not land by itself"
   - match: {group: ["*.toolkit.fluxcd.io", flagger.app]}
-    check: {name: edit-held, by: {path: spec.suspend, equals: true}}
+    check: {name: edit-held, below: spec, by: {path: spec.suspend, type: [boolean], equals: true}}
     message: "{object} is suspended, so nothing acts on this edit until it is resumed"
+    help: Lift the pause when the edit should go out.
+  - match: {group: [apps, argoproj.io], kind: [Deployment, Rollout]}
+    check: {name: edit-held, below: spec.template, by: {path: spec.paused, type: [boolean], equals: true}}
+    message: "{object} is paused, so this edit reaches no pod until it is resumed"
     help: Lift the pause when the edit should go out.
   - match: {appliedBy: [flux, unknown]}
     check:

@@ -1,7 +1,9 @@
 id: flux-reconcile-disabled
 severity: error
 summary: An annotation or label tells Flux to skip an object.
-help: Remove it. To hold an object for a while, put it on the live object with `kubectl annotate` instead.
+help: |
+  Remove it. To hold an object for a while, put it on the live object with `kubectl annotate` instead.
+  To have Flux create an object and then leave it alone, use `kustomize.toolkit.fluxcd.io/ssa: IfNotPresent`.
 fix: {remove: field}
 cases:
   - forbid:

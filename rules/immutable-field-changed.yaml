@@ -29,7 +29,7 @@ cases:
     check:
       name: changed
       fields: [spec.template, spec.completionMode, spec.podFailurePolicy]
-      before: &lasting {not: {any: [{path: spec.ttlSecondsAfterFinished}, {path: spec.suspend, equals: true}]}}
+      before: &lasting {not: {any: [{path: spec.ttlSecondsAfterFinished}, {path: spec.suspend, type: [boolean], equals: true}]}}
       defaults:
         {completionMode: NonIndexed, dnsPolicy: ClusterFirst, schedulerName: default-scheduler, protocol: TCP,
          terminationGracePeriodSeconds: 30, imagePullPolicy: [IfNotPresent, Always], defaultMode: 420,
@@ -47,7 +47,7 @@ cases:
       before: {not: {path: spec.type, equals: ExternalName}}
       after: {path: spec.clusterIP, equals: None}
   - match: {group: "", kind: Service}
-    check: {name: changed, fields: spec.clusterIP, before: &set {path: spec.clusterIP, empty: false}, after: *set}
+    check: {name: changed, fields: [spec.clusterIP, spec.loadBalancerClass], edited: true}
   - match: {group: "", kind: PersistentVolumeClaim}
     check: {name: changed, fields: [spec.accessModes, spec.volumeMode, spec.selector], defaults: {volumeMode: Filesystem}}
     help: &claim |
@@ -59,7 +59,10 @@ cases:
     check: {name: changed, fields: spec.storageClassName, before: {path: spec.storageClassName}}
     help: *claim
   - match: {group: "", kind: PersistentVolumeClaim}
-    check: {name: changed, fields: spec.volumeName, before: &bound {path: spec.volumeName, empty: false}, after: *bound}
+    check: {name: changed, fields: [spec.volumeName, spec.dataSource, spec.dataSourceRef], edited: true}
+    help: *claim
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, fields: [spec.dataSource, spec.dataSourceRef], before: {not: {path: "spec.{dataSource,dataSourceRef}"}}}
     help: *claim
   - match: {group: "", kind: PersistentVolumeClaim}
     check: {name: changed, fields: spec.resources.requests.storage, resize: down}
@@ -67,18 +70,36 @@ cases:
     help: *claim
   - match: {group: "", kind: PersistentVolumeClaim}
     check: {name: changed, fields: spec.resources.requests.storage, resize: up-in-fixed-class}
-    message: "the StorageClass of {object} does not let it grow, so the apply fails and holds back the rest of {deployment}"
-    help: |
+    message: &fixed "the StorageClass of {object} does not let it grow, so the apply fails and holds back the rest of {deployment}"
+    help: &expand |
       Set `allowVolumeExpansion: true` on the class, if its driver can do that, or copy the data to a new claim.
       If you have seen to it, add this line to any YAML file in this commit:
         {accept}
+  # The server forbids this and does not call it invalid, so force does not step in.
+  - match: {group: "", kind: PersistentVolumeClaim}
+    check: {name: changed, forced: true, fields: spec.resources.requests.storage, resize: up-in-fixed-class}
+    message: *fixed
+    help: *expand
   - match: {group: "", kind: PersistentVolume}
     check:
       name: changed
-      fields: [spec.nfs, spec.hostPath, spec.local, spec.csi.driver, spec.csi.volumeHandle, spec.csi.volumeAttributes, spec.volumeMode]
-      defaults: {volumeMode: Filesystem, readOnly: false}
-    help: |
+      fields:
+        [spec.nfs, spec.hostPath, spec.local, spec.iscsi, spec.fc, spec.cephfs, spec.awsElasticBlockStore,
+         spec.gcePersistentDisk, spec.azureFile, spec.volumeMode, spec.csi.driver, spec.csi.volumeHandle,
+         spec.csi.volumeAttributes, spec.csi.fsType, spec.csi.readOnly, spec.csi.nodeStageSecretRef,
+         spec.csi.nodePublishSecretRef, spec.csi.controllerPublishSecretRef]
+      defaults: {volumeMode: Filesystem, readOnly: false, iscsiInterface: default}
+    help: &volume |
       Make a volume and a claim with other names.
+      If you have seen to it, add this line to any YAML file in this commit:
+        {accept}
+  - match: {group: "", kind: PersistentVolume}
+    check: {name: changed, fields: spec.nodeAffinity, edited: true}
+    help: *volume
+  - match: {group: apiextensions.k8s.io, kind: CustomResourceDefinition}
+    check: {name: changed, fields: [spec.scope, spec.names.kind], edited: true}
+    help: |
+      Define a kind with another name. Deleting this definition deletes all its objects.
       If you have seen to it, add this line to any YAML file in this commit:
         {accept}
   - match: {group: rbac.authorization.k8s.io, kind: [RoleBinding, ClusterRoleBinding]}
@@ -89,11 +110,13 @@ cases:
       fields: [provisioner, parameters, reclaimPolicy, volumeBindingMode]
       defaults: {reclaimPolicy: Delete, volumeBindingMode: Immediate}
   - match: {group: "", kind: [ConfigMap, Secret]}
-    check: {name: changed, fields: [data, binaryData, stringData, immutable], before: {path: immutable, equals: true}}
+    check: {name: changed, fields: [data, binaryData, stringData, immutable], before: {path: immutable, type: [boolean], equals: true}}
   - match: {group: "", kind: Secret}
     check: {name: changed, fields: type, defaults: {type: Opaque}}
   - match: {group: scheduling.k8s.io, kind: PriorityClass}
-    check: {name: changed, fields: value}
+    check: {name: changed, fields: [value, preemptionPolicy], defaults: {preemptionPolicy: PreemptLowerPriority}}
+  - match: {group: node.k8s.io, kind: RuntimeClass}
+    check: {name: changed, fields: handler}
   - match: {group: networking.k8s.io, kind: IngressClass}
     check: {name: changed, fields: spec.controller}
 why: |

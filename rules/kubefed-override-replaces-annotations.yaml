@@ -25,4 +25,5 @@ examples:
       kind: FederatedService
       metadata: {name: web}
       spec:
+        template: {metadata: {annotations: {}}}
         overrides: [{clusterName: east, clusterOverrides: [{op: add, path: /metadata/annotations/team, value: shop}]}]

@@ -14,8 +14,17 @@ cases:
   - check: {name: build-fault, kind: outside-repository}
     message: "`{entry}` is outside the repository, where no controller can read it"
     help: Bring it into the repository. If the root is wrong, pass `--root`.
+  - check: {name: deploy-fault, kind: input-kept-out-of-git}
+    severity: note
+    message: "git ignores `{entry}`, so this builds only where someone has put that file"
+    help: That suits a `kubectl apply -k` by hand. Before a controller builds it, commit the file, encrypted if need be.
+  - check: {name: deploy-fault, kind: kustomization-alone, leftover: note}
+    message: "none of this kustomization's resources is here, so it builds only once something brings them"
+    help: If no script completes or copies it, delete it, or `git add` its files.
 why: |
-  Nothing of a failed build is applied, so one missing file holds back every other change to it.
+  Nothing of a failed build is applied, so one missing file holds back every other change to it. Where no
+  controller in the repository builds the kustomization, two gaps are notes: a file that `.gitignore` names, and
+  a kustomization with no other YAML in its folder, unless the change at hand has deleted its files.
 examples:
   flagged:
     - files:

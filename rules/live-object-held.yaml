@@ -36,7 +36,7 @@ cases:
       holds: {path: metadata.annotations."argocd.argoproj.io/skip-reconcile", equals: ["1", t, T, "true", "True", "TRUE"]}
   - check: {name: live-only, clearedByApply: true, holds: {path: 'metadata.annotations.{"crossplane.io/paused", "autoscaling.keda.sh/paused"}', equals: "true"}}
   - match: {group: ["*.toolkit.fluxcd.io", flagger.app, apps, argoproj.io, cluster.x-k8s.io]}
-    check: {name: live-only, clearedByApply: true, holds: {path: "spec.{suspend,paused}", equals: true}}
+    check: {name: live-only, clearedByApply: true, holds: {path: "spec.{suspend,paused}", type: [boolean], equals: true}}
     message: "the live {object} has `{key}: true` and git does not, so nothing acts on commits to it"
     help: |
       Resume it:
@@ -44,7 +44,7 @@ cases:
       If it is meant to stay that way, put this above the line:
         # gitops-lint: allow {rule} -- why
   - match: {group: argoproj.io, kind: Application, where: {path: spec.syncPolicy.automated}}
-    check: {name: live-only, clearedByApply: true, holds: {path: spec.syncPolicy.automated.enabled, equals: false}}
+    check: {name: live-only, clearedByApply: true, holds: {path: spec.syncPolicy.automated.enabled, type: [boolean], equals: false}}
     message: "the live {object} has automatic sync turned off and git does not, so commits are not synced"
     help: |
       Turn it on:
@@ -71,3 +71,7 @@ examples:
         apiVersion: v1
         kind: Service
         metadata: {name: web, namespace: shop, annotations: {fluxcd.io/ignore: "true"}}
+    - appliedBy: flux
+      files:
+        web.yaml: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {paused: True}}"
+      live: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {paused: true}}"

@@ -1,7 +1,12 @@
 id: path-missing
 severity: error
 summary: A Flux Kustomization or an Argo CD Application points at a folder that is not there.
-check: {name: deploy-fault, kind: path-missing}
+cases:
+  - check: {name: deploy-fault, kind: path-missing}
+  - check: {name: deploy-fault, kind: path-retired}
+    severity: note
+    message: "there is no folder `{path}`, and nothing lists {deployment}: it looks left over"
+    help: Delete it, or mend its path before you list it again.
 message: "there is no folder `{path}`, so {deployment} fails and applies nothing"
 help: |
   Did you mean `{suggestion}`?

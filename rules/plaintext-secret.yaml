@@ -3,7 +3,15 @@ severity: error
 optIn: true
 summary: A Secret's value is committed unencrypted.
 match: {group: "", kind: Secret}
-forbid: {path: "{data,stringData}.*", empty: false, not: {glob: ["ENC[[]*", "*${*"]}}
+forbid:
+  path: "{data,stringData}.*"
+  empty: false
+  not:
+    any:
+      - regex: '^ENC\[|\$\{|^\$[A-Z_][A-Z0-9_]*$'
+      # A generator's input that SOPS has encrypted, and the notes that SOPS adds to a file of variables.
+      - typedAs: "*ENC[[]AES256_GCM,*"
+      - key: {glob: "sops_*"}
 message: "anyone who can read the repository can read `{key}` of {object}"
 help: Encrypt it with SOPS, or use a SealedSecret or an ExternalSecret. If it was ever pushed, change the value.
 why: |
@@ -16,6 +24,7 @@ examples:
       metadata: {name: web}
       stringData:
         token: not-a-real-one # here
+        password: not$real # here
   clean:
     - |
       apiVersion: v1
@@ -24,3 +33,9 @@ examples:
       stringData:
         token: ENC[AES256_GCM,data:AAAA,type:str]
         region: ${REGION}
+    - files:
+        kustomization.yaml: "secretGenerator: [{name: web, files: [users.toml], envs: [web.env]}]"
+        users.toml: '{"data": "ENC[AES256_GCM,data:AAAA,type:str]", "sops": {}}'
+        web.env: |
+          TOKEN=ENC[AES256_GCM,data:AAAA,type:str]
+          sops_version=3.9.0

@@ -8,7 +8,8 @@ params:
     - "{README*,LICENSE*,CHANGELOG*,CODEOWNERS,OWNERS,Makefile,Taskfile*,Dockerfile,Thumbs.db,renovate.json*,*~}"
     - "{docs,docs/*,node_modules,vendor,__pycache__,tmp,appveyor.yml,cloudbuild.yaml,codeship-*.yml}"
     - ".[!/]*"
-check: {name: pattern, of: flux-ignore, housekeeping: $housekeeping}
+  leftover: note
+check: {name: pattern, of: flux-ignore, housekeeping: $housekeeping, leftover: $leftover}
 message: "`{pattern}` matches nothing, so it changes nothing in Flux's artifact"
 help: |
   {reason}.
@@ -19,6 +20,9 @@ why: |
   What the pattern was meant to keep out is built and applied; what a `!` pattern was meant to let in is
   missing. Flux's matcher is not git's: `./x`, `[!a]`, `a/**.yaml` and a comment after a pattern all differ
   from what they seem. Sources that are another repository are not judged.
+
+  A pattern with no near form is a warning when it is written, or when what it matched at the base moves or
+  goes. After that it is a note, unless you set `leftover: warning`.
 examples:
   flagged:
     - files:

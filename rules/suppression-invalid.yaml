@@ -27,6 +27,13 @@ examples:
       # gitops-lint: allow flux-suspended until Friday # here
       apiVersion: v1
       kind: Namespace
+    - |
+      # gitops-lint allow flux-suspended # here
+      # gitops-lint-disable flux-suspended # here
+      ## gitops-lint: ignore flux-suspended # here
+      # gitops-lint allows what is listed above
+      apiVersion: v1
+      kind: Namespace
   clean:
     - |
       # gitops-lint: allow-file flux-suspended -- migration

@@ -95,6 +95,7 @@ impl Run<'_> {
             places.extend(deployment.charts.iter().map(|&release| ("Helm chart", release)));
         }
         places.extend(fleet.inventory.locked.iter().map(|file| ("encrypted file", file.start())));
+        places.extend(fleet.inventory.dumps.iter().map(|file| ("cluster dump", file.start())));
         places.extend(
             fleet.inventory.scaffolding.iter().map(|file| ("test or template file", file.start())),
         );

@@ -2,8 +2,8 @@
 //!
 //! Opt-outs count as they are live: as a dump shows them, or else as the earlier commit has them.
 
-use super::{Change, Delta};
-use crate::deploy::flux::{self, Hidden, waits_for};
+use super::{Change, Delta, blame};
+use crate::deploy::flux::{self, waits_for};
 use crate::deploy::{Applied, Deployment, Tool, argocd};
 use crate::kube::Object;
 use crate::text::Span;
@@ -30,7 +30,7 @@ pub enum Cause {
     Removed,
     /// It has another name or namespace, which makes it another object.
     Renamed,
-    /// An ignore pattern now hides its file.
+    /// An ignore pattern, or Argo CD's `exclude` or `include`, now hides its file.
     Ignored,
     /// Another deployment applies it, and the old one may prune first.
     Moved,
@@ -62,12 +62,16 @@ impl<'a> Change<'a> {
         if taker.is_some_and(|taker| waits_for(pruned.by, taker.by) && waits_for(now, taker.by)) {
             return None;
         }
-        let (cause, span, successor) = match (taker, self.ignore_pattern(pruned, now)) {
+        let pattern = blame::pattern(pruned, now, self.after.snapshot);
+        let (cause, span, successor) = match (taker, pattern) {
             (Some(_), _) => (Cause::Moved, pruned.object.span(), taker),
             (None, Some(pattern)) => (Cause::Ignored, pattern, None),
             (None, None) => match self.renamed(pruned, now) {
-                Some(new) => (Cause::Renamed, new_name(pruned.object, new.object), Some(new)),
-                None => (Cause::Removed, pruned.object.span(), None),
+                Some(new) => (Cause::Renamed, blame::new_name(pruned, new), Some(new)),
+                None => {
+                    let patch = blame::deleting_patch(pruned, now);
+                    (Cause::Removed, patch.unwrap_or(pruned.object.span()), None)
+                }
             },
         };
         let cause = if is_deployer { Cause::DeploymentRemoved } else { cause };
@@ -125,14 +129,6 @@ impl<'a> Change<'a> {
         members.find(is_child).filter(|child| !child.fails())
     }
 
-    fn ignore_pattern(&self, pruned: Applied, now: &Deployment) -> Option<Span> {
-        let file = self.after.snapshot.file(pruned.object.span().path())?;
-        match now.artifact.as_ref()?.hides(file.path, false)? {
-            Hidden::At(pattern) => Some(pattern),
-            Hidden::ByDefault(_) => None,
-        }
-    }
-
     /// The one new object that the same file gives the same deployment in place of `pruned`.
     fn renamed(&self, pruned: Applied, now: &Deployment) -> Option<Applied<'a>> {
         let is_like = |other: &Applied| {
@@ -141,12 +137,10 @@ impl<'a> Change<'a> {
         };
         let added = self.deltas.iter().filter(|delta| delta.before.is_none());
         let added = added.filter_map(|delta| delta.after).filter(|new| std::ptr::eq(new.by, now));
-        let alike: Vec<_> = added.filter(is_like).take(2).collect();
+        let mut alike: Vec<_> = added.filter(is_like).collect();
+        if alike.len() > 1 {
+            alike.retain(|new| blame::is_typed_alike(pruned, *new));
+        }
         if let [only] = alike[..] { Some(only) } else { None }
     }
-}
-
-fn new_name(old: &Object, new: &Object) -> Span {
-    let field = if old.id.name == new.id.name { "metadata.namespace" } else { "metadata.name" };
-    new.node.entry_at(field).map_or(new.span(), |entry| entry.span().first_line())
 }

@@ -1,5 +1,6 @@
 //! What differs between two commits, or between git and a cluster.
 
+mod blame;
 mod deletion;
 mod fields;
 mod live;

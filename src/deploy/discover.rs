@@ -9,7 +9,7 @@ use super::expand::{Entry, expand, is_deployer};
 use super::hints::cluster_name;
 use super::{
     Cluster, Context, Deployment, FaultKind, Fleet, Hints, Inventory, Origin, Tool, argocd, flux,
-    paths_read, unclaimed,
+    paths_read, unapplied, unclaimed,
 };
 use crate::kube::Object;
 use crate::kustomize::Builder;
@@ -50,6 +50,8 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
         let members = &found.deployments[cluster.deployments.clone()];
         cluster.flux_version = flux::version_of(hints, &cluster.name, installer, members);
     }
+    unapplied::excuse_missing_files(snapshot, &mut found.deployments);
+    unapplied::excuse_retired(builder, &mut found.deployments);
     found.finish(snapshot, hints, inventory, origin)
 }
 

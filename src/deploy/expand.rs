@@ -43,7 +43,13 @@ pub(super) fn expand(context: &Context, entry: &Entry) -> Vec<Deployment> {
     let mut seen: FxHashSet<(&str, Id)> = FxHashSet::default();
     // A root may apply the deployers beside it, and patch them on the way; so those come second.
     for seeds in [&entry.roots, &entry.beside] {
-        let seeds = seeds.iter().filter(|spec| is_deployer(spec) && seen.insert(("", spec.id)));
+        let is_reached = |spec: &Object| {
+            spec.id.namespace.is_empty()
+                && deployments.iter().filter_map(|it| it.spec).any(|it| is_placed_copy(&it, spec))
+        };
+        let seeds = seeds
+            .iter()
+            .filter(|spec| is_deployer(spec) && !is_reached(spec) && seen.insert(("", spec.id)));
         let mut queue: Vec<_> =
             seeds.map(|&spec| Pending { spec, parent: None, home: "", depth: 0 }).collect();
         while !queue.is_empty() {
@@ -61,6 +67,15 @@ pub(super) fn expand(context: &Context, entry: &Entry) -> Vec<Deployment> {
                     }
                     Some(parent) => flux::excuse_inherited(&parent, &mut deployment),
                     None => {}
+                }
+                // An Application that applies itself may get its namespace only by that.
+                if depth == 0
+                    && argocd::is_application(&spec)
+                    && let Some(own) =
+                        deployment.objects.iter().find(|it| is_placed_copy(it, &spec))
+                {
+                    seen.insert((deployment.destination, own.id));
+                    deployment.spec = Some(*own);
                 }
                 cluster.learn(&deployment.objects);
                 let (parent, home) = (Some(deployments.len()), deployment.destination);
@@ -92,6 +107,11 @@ pub(super) fn expand(context: &Context, entry: &Entry) -> Vec<Deployment> {
         }
     }
     deployments
+}
+
+/// Whether `applied` is `written` with the namespace that its file leaves out.
+fn is_placed_copy(applied: &Object, written: &Object) -> bool {
+    Id { namespace: "", ..applied.id } == written.id && applied.span() == written.span()
 }
 
 fn deploy(context: &Context, cluster: &flux::ClusterState, next: &Pending) -> Deployment {

@@ -17,6 +17,12 @@ pub struct Fault {
 pub enum FaultKind {
     /// The path is no folder. Facts: `path`, perhaps `suggestion`.
     PathMissing,
+    /// The same for a deployer that a deployed kustomization leaves out. Facts: `path`.
+    PathRetired,
+    /// A build that no controller runs needs a file that `.gitignore` names. Facts: `entry`.
+    InputKeptOutOfGit,
+    /// A kustomization that no controller builds has none of its resources. Facts: `entry`, `path`.
+    KustomizationAlone,
     /// An ignore pattern hides what the build needs. Facts: `path`. Related: `needed`.
     InputIgnored,
     /// Flux's default exclusions hide what the build needs. Facts: `path`, `pattern`.
@@ -44,7 +50,8 @@ pub enum FaultKind {
     /// An `include` misses a manifest that it was meant for. Facts: `path`, perhaps `suggestion`.
     /// Related: `manifest`.
     IncludeLeavesOut,
-    /// A commit to a build's input refreshes nothing. Facts: `path`, `entry`. Related: `needed`.
+    /// A commit to a build's input refreshes nothing. Facts: `path`, and `entry` or else
+    /// `relative`. Related: `needed`.
     OutsideGeneratePaths,
     /// The deployment is past one of our limits. Facts: `reason`.
     TooLarge,

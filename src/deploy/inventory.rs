@@ -4,7 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Hints;
+use super::expand::is_deployer;
 use super::scaffolding::is_scaffolding;
+use super::unclaimed::is_cluster_folder;
 use crate::kube::{self, Object};
 use crate::kustomize::FILE_NAMES;
 use crate::repo::{File, FileKind, Snapshot, Unreadable, path};
@@ -42,6 +44,8 @@ pub struct Inventory {
     pub locked: Vec<&'static File>,
     /// Test data and templates that no controller reads, and that are not parsed.
     pub scaffolding: Vec<&'static File>,
+    /// The output of `kubectl get`, kept as a record: controllers are in sight, and none reads it.
+    pub dumps: Vec<&'static File>,
     commented_out: FxHashMap<String, Span>,
 }
 
@@ -50,17 +54,34 @@ impl Inventory {
         let mut inventory = Inventory::default();
         let is_meant = |file: &File| !is_scaffolding(snapshot, file.folder(), &hints.asked_about);
         inventory.shelve(snapshot, snapshot.files(), is_meant);
+        inventory.keep_dumps_that_may_be_applied(hints);
         let comments =
             inventory.kustomizations.par_iter().flat_map_iter(|file| commented_entries(file));
         inventory.commented_out = comments.collect::<Vec<_>>().into_iter().collect();
         inventory
     }
 
-    /// Takes the files that a deployment reads after all out of the scaffolding.
+    fn keep_dumps_that_may_be_applied(&mut self, hints: &Hints) {
+        let deploys = |file: &&'static File| objects_in(file).iter().any(is_deployer);
+        if self.dumps.is_empty() {
+            return;
+        }
+        let has_controller = self.manifests.par_iter().any(deploys);
+        let may_be_applied = |file: &mut &File| {
+            !has_controller
+                || path::ancestors(file.path).any(is_cluster_folder)
+                || hints.asked_about.iter().any(|asked| asked == file.path)
+        };
+        self.manifests.extend(self.dumps.extract_if(.., may_be_applied));
+        self.manifests.sort_by_key(|file| file.path);
+    }
+
+    /// Takes back the files that were set aside, and that a deployment reads after all.
     pub(super) fn reclaim(&mut self, snapshot: &Snapshot, read: &FxHashSet<&str>) {
         let files: Vec<_> =
             self.scaffolding.extract_if(.., |file| read.contains(file.path)).collect();
         self.shelve(snapshot, &files, |_| true);
+        self.manifests.extend(self.dumps.extract_if(.., |file| read.contains(file.path)));
     }
 
     fn shelve(
@@ -75,6 +96,7 @@ impl Inventory {
         {
             match class {
                 Class::Manifest => self.manifests.push(file),
+                Class::Dump => self.dumps.push(file),
                 Class::Kustomization => self.kustomizations.push(file),
                 Class::Broken => self.broken.push(file),
                 Class::Locked => self.locked.push(file),
@@ -92,6 +114,7 @@ impl Inventory {
 
 enum Class {
     Manifest,
+    Dump,
     Kustomization,
     Broken,
     Locked,
@@ -138,8 +161,19 @@ fn classify(
         Some(_) if is_template(text) => None,
         Some(_) => (is_kustomization || has_object_header(text)).then_some(Class::Broken),
         None if is_kustomization => Some(Class::Kustomization),
-        None => (!objects_in(file).is_empty()).then_some(Class::Manifest),
+        None => match objects_in(file) {
+            objects if objects.is_empty() => None,
+            objects if is_dump(&objects) => Some(Class::Dump),
+            _ => Some(Class::Manifest),
+        },
     }
+}
+
+/// No one has tidied it for an apply: it has even the status.
+fn is_dump(objects: &[Object]) -> bool {
+    let has = |object: &Object, field| object.node.at(field).is_some_and(|it| !it.is_empty());
+    objects.iter().all(|it| has(it, "metadata.uid") && has(it, "metadata.resourceVersion"))
+        && objects.iter().any(|it| has(it, "status"))
 }
 
 /// The objects of a file as written.

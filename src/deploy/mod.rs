@@ -13,6 +13,7 @@ mod kustomization;
 mod origin;
 mod pattern;
 mod scaffolding;
+mod unapplied;
 mod unclaimed;
 
 pub use applied::Applied;

@@ -120,10 +120,14 @@ fn own_urls(remotes: BTreeSet<String>, tallies: &BTreeMap<String, Tally>) -> BTr
         });
     }
     // Mirrors, and artifacts that CI pushes from here.
-    own.extend(those(&|url, Tally { found, missing, .. }| {
-        found.len() >= 3 && missing.is_empty()
+    let mirrors = those(&|url, Tally { found, missing, claims }| {
+        // Tenants' repositories on our own host often keep their deployers where we keep ours.
+        let is_neighbour = own.iter().any(|own| own.split('/').next() == url.split('/').next());
+        let is_layout = is_neighbour && claims.iter().all(|claim| claim.leads_back());
+        found.len() >= 3 && missing.is_empty() && !is_layout
             || is_namesake(&remotes, url) && found.len() > missing.len()
-    }));
+    });
+    own.extend(mirrors);
     own.into_iter().chain(remotes.iter().cloned()).collect()
 }
 
@@ -173,6 +177,25 @@ mod tests {
         ] {
             assert_eq!(normalise(url), "git.example.com/a/b");
         }
+    }
+
+    #[test]
+    fn a_tenant_with_our_layout_is_no_mirror() {
+        let files = ["envs/a/apps.yaml", "envs/b/apps.yaml", "envs/c/apps.yaml"];
+        let snapshot = Snapshot::of(files.map(|file| (file, "")));
+        let claims = ["h/us/platform", "h/us/tenants", "registry/fleet"].map(|url| {
+            files.map(|file| Claim {
+                url: url.into(),
+                revision: "main",
+                folder: path::parent(file).into(),
+                file,
+                is_entry: false,
+            })
+        });
+        let hint = RepositoryHint { urls: vec!["h/us/platform".into()], branches: vec![] };
+        let origin = Origin::infer(&snapshot, &hint, claims.as_flattened());
+        assert!(origin.is_this_repository("registry/fleet"));
+        assert!(!origin.is_this_repository("h/us/tenants"));
     }
 
     #[test]

@@ -25,7 +25,8 @@ pub enum PatternRole {
 pub struct PatternUse {
     pub role: PatternRole,
     pub span: Span,
-    /// `None` when it matched. Facts: `pattern`; perhaps `suggestion`, and `reason` if it is invalid.
+    /// `None` when it matched. Facts: `pattern`; perhaps `suggestion`, `several-lines`, and `reason`
+    /// if it is invalid.
     pub miss: Option<Evidence>,
     /// The paths that a generator's exclusion holds back.
     pub excluded: Vec<&'static str>,
@@ -45,8 +46,12 @@ impl PatternUse {
                 Ok(glob) if paths.iter().any(|path| glob.matches(path)) => None,
                 compiled => Some(Evidence::at(span).with_some("reason", compiled.err())),
             };
-            let miss =
-                miss.map(|miss| miss.with("pattern", shown).with_some("suggestion", suggest()));
+            let miss = miss.map(|miss| {
+                let lines: Vec<_> = shown.lines().collect();
+                miss.with("pattern", lines.join(" "))
+                    .with_some("several-lines", (lines.len() > 1).then_some(""))
+                    .with_some("suggestion", suggest())
+            });
             PatternUse { role, span, miss, excluded: Vec::new() }
         };
         let whole = attempt(pattern.span, text, text, &|| suggest(text, dialect, paths));

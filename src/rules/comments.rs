@@ -9,7 +9,10 @@ use crate::glob::{Dialect, Glob};
 use crate::kube::Id;
 use crate::text::{Source, Span};
 
-static MARK: LazyLock<Finder> = LazyLock::new(|| Finder::new("gitops-lint:"));
+const NAME: &str = "gitops-lint";
+static MARK: LazyLock<Finder> = LazyLock::new(|| Finder::new(NAME));
+/// Ours and other linters'. After the name, one of these shows a comment that lacks its colon.
+const VERBS: [&str; 7] = ["allow", "accept", "ignore", "disable", "skip", "off", "noqa"];
 
 pub struct Comment {
     pub span: Span,
@@ -34,8 +37,10 @@ impl Comment {
     pub fn all_in(source: &'static Source) -> Vec<Comment> {
         let text = source.text;
         let comment = |at: usize| {
-            let hash = text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?;
-            let is_comment = hash.is_empty() || hash.ends_with(char::is_whitespace);
+            let hash =
+                text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?.trim_end_matches('#');
+            let is_comment = (hash.is_empty() || hash.ends_with(char::is_whitespace))
+                && is_addressed(&text[at + NAME.len()..]);
             is_comment.then(|| source.span(hash.len()..text.len()).first_line())
         };
         let mut comments: Vec<Comment> = Vec::new();
@@ -58,7 +63,8 @@ impl Comment {
     }
 
     fn parse(span: Span, previous: Option<&Comment>) -> Comment {
-        let body = span.text().split_once(':').map_or("", |(_, body)| body);
+        let body = span.text().split_once(NAME).and_then(|(_, rest)| rest.strip_prefix(':'));
+        let body = body.unwrap_or("");
         let body = body.split_once(" --").map_or(body, |(before, _reason)| before);
         let mut words = body.split([' ', '\t', ',']).filter(|word| !word.is_empty());
         let verb = words.next();
@@ -117,6 +123,13 @@ impl Comment {
         let (Some(Reach::Objects(globs)), Some(id)) = (&self.reach, object) else { return false };
         globs.iter().any(|glob| glob.matches(&id.to_string()))
     }
+}
+
+/// Whether what follows the name is meant for the program, and is no prose about it.
+fn is_addressed(rest: &str) -> bool {
+    let rest = rest.trim_start_matches([' ', '\t', '-']);
+    let word = rest.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
+    rest.starts_with(':') || VERBS.contains(&word)
 }
 
 fn lines_covered(comment: Span) -> std::ops::RangeInclusive<usize> {

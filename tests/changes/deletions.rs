@@ -81,7 +81,18 @@ fn an_overlay_or_a_pattern_deletes_too() {
     let repo = listed();
     let patch = "{$patch: delete, apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: uploads, namespace: shop}}";
     repo.write(LISTING, repo.read(LISTING) + &format!("patches:\n- patch: '{patch}'\n"));
-    assert_eq!(repo.changes(), DELETED);
+    assert_eq!(repo.changes(), [format!("data-deleted {LISTING}:5")]);
+
+    let other = patch.replace("uploads", "cache");
+    let repo = listed().with("apps/shop/drop.yaml", format!("{other}\n---\n{patch}\n"));
+    repo.write(FILE, format!("{CLAIM}---\n{}", CLAIM.replace("uploads", "cache")));
+    repo.write(LISTING, repo.read(LISTING) + "patches:\n- path: drop.yaml\n");
+    assert_eq!(repo.changes(), ["data-deleted apps/shop/drop.yaml:3"]);
+
+    let repo = listed();
+    let patches = format!("patches: [{{target: {{name: up.*}}, patch: '{other}'}}]");
+    repo.edit(SHOP, "prune: true", &format!("prune: true, {patches}"));
+    assert_eq!(repo.changes(), [format!("data-deleted {SHOP}:6")]);
 
     let repo = flux_with_claim("prune: true").with(".sourceignore", "*.md\nclaim.*\n");
     assert_eq!(repo.changes(), ["data-deleted .sourceignore:2"]);
@@ -92,7 +103,7 @@ fn an_overlay_or_a_pattern_deletes_too() {
         "path: apps/shop",
         "path: apps/shop, directory: {exclude: 'claim.*'}",
     );
-    assert_eq!(repo.changes(), DELETED);
+    assert_eq!(repo.changes(), ["data-deleted argocd/shop.yaml:7"]);
 }
 
 #[test]
@@ -100,10 +111,29 @@ fn a_new_name_is_a_new_object() {
     let repo = listed();
     repo.edit(FILE, "uploads", "media");
     assert_eq!(repo.changes(), ["data-deleted apps/shop/claim.yaml:4"]);
-    for (line, file) in [("namePrefix: old-", FILE), ("namespace: store", LISTING)] {
-        let repo = listed();
+    for line in ["namePrefix: old-", "nameSuffix: -old", "namespace: store"] {
+        let two = format!("{CLAIM}---\n{}", CLAIM.replace("uploads", "cache"));
+        let repo = listed().with(FILE, two).committed();
         repo.write(LISTING, repo.read(LISTING) + line);
-        assert_eq!(repo.changes(), [format!("data-deleted {file}:4")]);
+        assert_eq!(repo.changes(), [format!("data-deleted {LISTING}:4")]);
+    }
+}
+
+#[test]
+fn force_recreates_a_claim_for_any_refusal_and_with_replace_always() {
+    let source = "spec:\n  dataSource: {kind: PersistentVolumeClaim, name: a}\n";
+    let repo = flux_with_claim("force: true");
+    repo.edit(FILE, "spec:\n", source);
+    assert_eq!(repo.changes(), [format!("data-deleted {FILE}:7")]);
+
+    for (options, count) in [("Force=true,Replace=true", 1), ("Force=true", 0), ("Replace=true", 0)]
+    {
+        let repo = argo_cd(PRUNING).with(FILE, CLAIM).committed();
+        repo.write(
+            FILE,
+            annotated(CLAIM, &format!("argocd.argoproj.io/sync-options: '{options}'")),
+        );
+        assert_eq!(repo.changes().len(), count, "{options}");
     }
 }
 

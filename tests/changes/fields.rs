@@ -102,6 +102,42 @@ fn a_held_edit_is_a_note() {
 }
 
 #[test]
+fn a_pause_holds_only_what_it_governs() {
+    let note = |line| [format!("edit-will-not-land apps/shop/web.yaml:{line}")];
+    let off = "syncPolicy: {automated: {enabled: false}}";
+    assert_eq!(edited(argo_cd(off), WEB, "web:1", "web:2"), note(14));
+    assert_eq!(edited(argo_cd("syncPolicy: {}"), WEB, "web:1", "web:2"), NONE);
+
+    let paused = format!("{WEB}  paused: True\n  replicas: 1\n");
+    assert_eq!(edited(flux(""), &paused, "web:1", "web:2"), note(14));
+    assert_eq!(edited(flux(""), &paused, "replicas: 1", "replicas: 2"), NONE);
+
+    let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\n\
+        metadata: {name: web, labels: {team: shop}}\nspec:\n  suspend: TRUE\n  interval: 1h\n";
+    assert_eq!(edited(flux(""), release, "1h", "2h"), note(6));
+    assert_eq!(edited(flux(""), release, "team: shop", "team: store"), NONE);
+}
+
+#[test]
+fn a_definition_keeps_its_scope() {
+    let definition = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n\
+        metadata: {name: carts.example.com}\nspec: {scope: Namespaced}\n";
+    let findings = edited(flux(""), definition, "Namespaced", "Cluster");
+    assert_eq!(findings, ["immutable-field-changed apps/shop/web.yaml:4"]);
+}
+
+#[test]
+fn a_removal_is_shown_on_the_object_and_not_on_an_overlays_labels() {
+    let labelled = WEB.replacen("  name: web\n", "  name: web\n  labels: {team: shop}\n", 1);
+    let listing = "resources: [web.yaml]\nlabels: [{pairs: {tier: front}}]\n";
+    let repo = flux("")
+        .with("apps/shop/kustomization.yaml", listing)
+        .with("clusters/prod/web.yaml", &labelled);
+    let findings = edited(repo, &labelled, "  labels: {team: shop}\n", "");
+    assert_eq!(findings, ["removed-field-stays apps/shop/web.yaml:2"]);
+}
+
+#[test]
 fn removing_a_flux_v1_ignore_passes_with_the_command_to_run() {
     let ignored = annotated(WEB, "flux.weave.works/ignore: 'true'");
     let repo = Repo::new(&[(".flux.yaml", "version: 1"), ("old/web.yaml", &ignored)]).committed();

@@ -152,7 +152,7 @@ resources: [gone.yaml]
 === operator/config/manifests/kustomization.yaml
 resources: [gone.yaml]
 === overlays/test/kustomization.yaml
-resources: [gone.yaml] # kustomize-file-missing!
+resources: [../gone] # kustomize-file-missing!
 === switched-off/kustomization.yaml
 resources:
   # - web.yaml",

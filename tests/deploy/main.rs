@@ -9,12 +9,15 @@ mod argocd;
 mod explain;
 mod flux;
 mod kustomize;
+mod leftovers;
 mod others;
 mod references;
 mod sets;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;
+mod twice;
+mod unapplied;
 mod variables;
 
 use std::collections::BTreeSet;

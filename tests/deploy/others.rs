@@ -50,6 +50,35 @@ spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}",
 }
 
 #[test]
+fn flaggers_flags_are_read_however_it_is_installed() {
+    let by_argo_cd = |helm| {
+        let source = format!("{{repoURL: 'https://flagger.app', chart: flagger, helm: {helm}}}");
+        format!("@Application argocd/flagger\nspec: {{sources: [{source}]}}")
+    };
+    for installer in [
+        "@Deployment flagger/flagger\n\
+         spec: {template: {spec: {containers: [{args: [-selector-labels, component]}]}}}"
+            .to_owned(),
+        by_argo_cd("{parameters: [{name: selectorLabels, value: 'component\\,app'}]}"),
+        by_argo_cd("{values: 'selectorLabels: component'}"),
+        by_argo_cd("{valuesObject: {selectorLabels: component}}"),
+    ] {
+        judge(&shop(&format!(
+            "
+=== clusters/prod/flagger.yaml
+{installer}
+=== shop/web.yaml
+@Deployment shop/web
+spec:
+  selector: {{matchLabels: {{component: web}}}}
+---
+@Canary shop/web
+spec: {{targetRef: {{apiVersion: apps/v1, kind: Deployment, name: web}}}}"
+        )));
+    }
+}
+
+#[test]
 fn a_canary_and_its_target_in_folders_that_nothing_applies() {
     judge(
         "

@@ -3,6 +3,7 @@
 use super::{THIS_REPOSITORY, directory, sources};
 use crate::deploy::inventory::is_chart;
 use crate::deploy::kustomization::Kustomization;
+use crate::deploy::unapplied::is_simply_missing;
 use crate::deploy::unclaimed::is_post_renderer;
 use crate::deploy::{Context, Deployment, FaultKind};
 use crate::glob::{Dialect, Glob};
@@ -117,6 +118,12 @@ fn render(context: &Context, source: &Node, folder: &'static str, deployment: &m
         file if source.get("plugin").is_some() => {
             if file.is_some() && !is_post_renderer(context.snapshot, folder) {
                 deployment.take(context.builder.build(folder));
+                // A plugin may decrypt or render a file into its folder first.
+                deployment.build_faults.retain(|fault| {
+                    !is_simply_missing(fault)
+                        || path::parent(fault.evidence.span.path()) != folder
+                        || fault.evidence.fact("entry").is_some_and(|it| it.contains(".."))
+                });
             }
             deployment.cannot_see("plugin", named_at)
         }
@@ -276,9 +283,15 @@ fn check_generate_paths(application: &Object, deployment: &mut Deployment) {
     if let Some(input) =
         deployment.inputs.iter().find(|input| !is_covered(input.file.path)).copied()
     {
-        let evidence = Evidence::at(annotation.span())
-            .with("path", input.file.path)
-            .with("entry", format!("/{}", input.file.folder()));
+        let was_meant_from_root = |entry: &&str| {
+            let place = path::clamp(entry);
+            !place.is_empty() && path::below(input.file.path, &place).is_some()
+        };
+        let evidence = Evidence::at(annotation.span()).with("path", input.file.path);
+        let evidence = match text.split(';').map(str::trim).find(was_meant_from_root) {
+            Some(entry) => evidence.with("relative", entry),
+            None => evidence.with("entry", format!("/{}", input.file.folder())),
+        };
         deployment.fault(FaultKind::OutsideGeneratePaths, evidence.see("needed", input.listed_at));
     }
 }

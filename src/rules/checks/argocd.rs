@@ -19,8 +19,10 @@ pub struct IgnoreDifferences {
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Problem {
-    /// It selects no object of any Application that has it.
+    /// It selects no object of any Application that has it, and misses one by a single field.
     SelectsNothing,
+    /// It selects none, and comes near none.
+    Unused,
     /// A pointer names a key that is one letter off a key of the object.
     MisspeltPointer,
 }
@@ -43,11 +45,20 @@ impl IgnoreDifferences {
                         .filter_map(|field| field.value.text())
                         .any(is_templated);
                 match self.problem {
-                    Problem::SelectsNothing if is_unknown || selected.peek().is_some() => {
+                    Problem::SelectsNothing | Problem::Unused
+                        if is_unknown || selected.peek().is_some() =>
+                    {
                         excused.insert(entry.span);
                     }
-                    Problem::SelectsNothing => {
-                        hits.push((entry.span, Hit::on_deployer(by, nothing_selected(entry, by))))
+                    Problem::SelectsNothing => hits.extend(
+                        near_miss(entry, by).map(|near| (entry.span, Hit::on_deployer(by, near))),
+                    ),
+                    Problem::Unused if near_miss(entry, by).is_some() => {
+                        excused.insert(entry.span);
+                    }
+                    Problem::Unused => {
+                        let evidence = Evidence::at(entry.span.first_line());
+                        hits.push((entry.span, Hit::on_deployer(by, evidence)))
                     }
                     Problem::MisspeltPointer => {
                         let pointers = selected.flat_map(|object| {
@@ -79,7 +90,7 @@ impl IgnoreDifferences {
 }
 
 /// At the one field that keeps the entry from selecting an object, if there is such a field.
-fn nothing_selected(entry: &Node, by: &Deployment) -> Evidence {
+fn near_miss(entry: &Node, by: &Deployment) -> Option<Evidence> {
     let one_off = |object: &Object| {
         let id = object.id;
         let fields = [
@@ -104,7 +115,7 @@ fn nothing_selected(entry: &Node, by: &Deployment) -> Evidence {
                 .see("nearest", object.span()),
         )
     };
-    by.objects.iter().find_map(one_off).unwrap_or(Evidence::at(entry.span.first_line()))
+    by.objects.iter().find_map(one_off)
 }
 
 /// The pointer with its first missing key replaced by a near one. Any other may be set only live.

@@ -7,10 +7,10 @@ use serde::Deserialize;
 
 use super::{Hit, Scope};
 use crate::change::{Cause, Deletion, Difference, differences, differences_at, quantity};
-use crate::deploy::Applied;
+use crate::deploy::{Applied, Deployment};
 use crate::rules::World;
 use crate::rules::language::{Condition, Globs, Values};
-use crate::text::{Evidence, arena};
+use crate::text::{Evidence, Span, arena};
 use crate::yaml::{Entry, Node};
 
 /// How many lost objects a message names.
@@ -77,11 +77,17 @@ pub struct Changed {
     /// Writing one of these out, or leaving it out, changes nothing.
     #[serde(default)]
     defaults: Defaults,
+    /// Only a value that both versions have counts.
+    #[serde(default)]
+    edited: bool,
     /// Only a change of an amount in this way counts.
     resize: Option<Resize>,
     /// Whether the controller deletes and recreates the object when an update is refused.
     #[serde(default)]
     forced: bool,
+    /// Whether it does so at every sync, refused or not.
+    #[serde(default)]
+    replaced: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -99,6 +105,7 @@ impl Changed {
             // A force that this change takes away is still on the live object.
             let force = after.forced().or(before.forced());
             if force.is_some() != self.forced
+                || (force.is_some() && after.is_replaced()) != self.replaced
                 || !is_updated_in_place(world, before, after)
                 || !holds(self.before.as_ref(), world, before)
                 || !holds(self.after.as_ref(), world, after)
@@ -132,6 +139,7 @@ impl Changed {
             (Some(only), None) | (None, Some(only)) => {
                 let nothing = Node::string("", only.key_span);
                 self.resize.is_none()
+                    && !self.edited
                     && !self.defaults.cover(&only)
                     && !may_be_same(&only.value, &nothing)
             }
@@ -203,6 +211,8 @@ fn holds(condition: Option<&Condition>, world: &World, applied: Applied) -> bool
 #[serde(deny_unknown_fields)]
 pub struct EditHeld {
     by: Hold,
+    /// Only edits at or below this field are held.
+    below: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -225,10 +235,15 @@ enum DeploymentHold {
 impl EditHeld {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
         let hit = |(before, after): (Applied<'a>, Applied<'a>)| {
-            let edits = || differences(before.object, after.object).into_iter();
+            let edits = || match &self.below {
+                Some(field) => {
+                    differences_at(before.object, after.object, arena::text(field)).into_iter()
+                }
+                None => differences(before.object, after.object).into_iter(),
+            };
             let (edit, hold) = match &self.by {
                 Hold::Deployment(DeploymentHold::Pause) => {
-                    let pause = before.by.pause().and(after.by.pause())?;
+                    let pause = pause(before.by).and(pause(after.by))?;
                     (edits().next()?, pause)
                 }
                 Hold::Deployment(DeploymentHold::DriftFilter) => {
@@ -249,6 +264,12 @@ impl EditHeld {
         };
         scope.edits().filter_map(hit).collect()
     }
+}
+
+/// An Application that never had automatic sync is synced by hand, which is no pause.
+fn pause(by: &Deployment) -> Option<Span> {
+    let switch = by.spec?.node.entry_at("spec.syncPolicy.automated.enabled");
+    by.pause().or(switch.filter(|it| it.value.boolean() == Some(false)).map(Entry::span))
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -6,13 +6,17 @@ use serde::Deserialize;
 
 use super::{Hit, Scope};
 use crate::deploy::{Applied, Deployment, FaultKind, Fleet, Tool, flux};
-use crate::rules::language::At;
+use crate::rules::language::{At, Ceiling, Globs};
 use crate::text::{Evidence, is_templated};
+use crate::yaml::{Entry, Node};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DeployFault {
     kind: FaultKind,
+    /// The severity where the file that it lacks was not there before the work at hand either.
+    #[serde(default)]
+    leftover: Ceiling,
 }
 
 impl DeployFault {
@@ -21,7 +25,16 @@ impl DeployFault {
             let faults = by.faults.iter().filter(|fault| fault.kind == self.kind);
             faults.map(move |fault| Hit::on_deployer(by, with_replacement(&fault.evidence)))
         };
-        scope.deployments().iter().flat_map(of).collect()
+        let mut hits: Vec<_> = scope.deployments().iter().flat_map(of).collect();
+        if let Some(ceiling) = self.leftover.0 {
+            let lacked: Vec<_> = hits.iter().filter_map(|hit| hit.evidence.fact("path")).collect();
+            let gone = scope.world.earlier(&lacked);
+            for hit in &mut hits {
+                let is_fresh = gone.iter().any(|file| hit.evidence.fact("path") == Some(file.path));
+                hit.at_most = (!is_fresh).then_some(ceiling);
+            }
+        }
+        hits
     }
 }
 
@@ -35,6 +48,9 @@ fn with_replacement(evidence: &Evidence) -> Evidence {
 #[serde(deny_unknown_fields)]
 pub struct AppliedTwice {
     copies: Copies,
+    /// Kinds that lose nothing when one deployment prunes them and the other makes them again.
+    #[serde(default)]
+    stateless: Globs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -42,8 +58,8 @@ pub struct AppliedTwice {
 enum Copies {
     Differ,
     Agree,
-    /// They agree, and Flux deletes the object only with its file: a Kustomization's path holds
-    /// that of its child, or neither of the two prunes it.
+    /// They agree, and Flux can lose nothing: a Kustomization's path holds that of its child,
+    /// neither of the two prunes the object, or it is stateless.
     Harmless,
 }
 
@@ -62,7 +78,7 @@ impl AppliedTwice {
                 let other = *first.entry((own.by.destination, own.object.id)).or_insert(own);
                 // One Application is reached twice where a cluster goes by two names.
                 let pair = [own, other].map(|it| it.by.spec.map(|spec| spec.id));
-                if pair[0] == pair[1] || compare(fleet, own, other) != Some(self.copies) {
+                if pair[0] == pair[1] || self.compare(fleet, own, other) != Some(self.copies) {
                     continue;
                 }
                 // Two deployments that read the same files have one cause between them.
@@ -79,23 +95,41 @@ impl AppliedTwice {
         }
         hits
     }
+
+    /// `None` where the two may be different objects, or one of them is left alone.
+    fn compare(&self, fleet: &Fleet, own: Applied, earlier: Applied) -> Option<Copies> {
+        let id = own.object.id;
+        let is_unknown = id.name.is_empty() || is_templated(id.name) || is_templated(id.namespace);
+        if is_unknown || !own.is_updated() || !earlier.is_updated() {
+            return None;
+        }
+        let is_swept_up = own.object.span() == earlier.object.span()
+            && fleet.lineage(own.by).any(|above| std::ptr::eq(above, earlier.by));
+        let is_kept = own.pruned().or(earlier.pruned()).is_none();
+        let is_safe = is_swept_up || is_kept || self.stateless.matches(id.kind);
+        let is_encrypted = [own, earlier].iter().any(|it| it.object.node.get("sops").is_some());
+        Some(match content(own).same_data(&content(earlier)) {
+            // Ciphertexts differ even where the values do not.
+            false if is_encrypted => Copies::Agree,
+            false => Copies::Differ,
+            true if own.by.tool == Tool::Flux && is_safe => Copies::Harmless,
+            true => Copies::Agree,
+        })
+    }
 }
 
-/// `None` where the two may be different objects, or one of them is left alone.
-fn compare(fleet: &Fleet, own: Applied, earlier: Applied) -> Option<Copies> {
-    let id = own.object.id;
-    let is_unknown = id.name.is_empty() || is_templated(id.name) || is_templated(id.namespace);
-    if is_unknown || !own.is_updated() || !earlier.is_updated() {
-        return None;
+/// An object less what its deployment stamps on all that it applies.
+fn content(Applied { by, object }: Applied) -> Node {
+    let Some(written) = object.node.get("metadata") else { return object.node };
+    let common = by.spec.and_then(|spec| spec.node.at("spec.commonMetadata"));
+    let mut metadata = written.without("namespace");
+    for place in ["annotations", "labels"] {
+        let stamps = common.and_then(|common| common.get(place));
+        let mut entries = written.entries_at(place).to_vec();
+        entries.retain(|entry| stamps.is_none_or(|stamps| stamps.get(entry.key).is_none()));
+        metadata = metadata.with(Entry::new(place, Node::map(&entries, written.span)));
     }
-    let is_swept_up = own.object.span() == earlier.object.span()
-        && fleet.lineage(own.by).any(|above| std::ptr::eq(above, earlier.by));
-    let is_kept = own.pruned().or(earlier.pruned()).is_none();
-    Some(match own.object.node.same_data(&earlier.object.node) {
-        false => Copies::Differ,
-        true if own.by.tool == Tool::Flux && (is_swept_up || is_kept) => Copies::Harmless,
-        true => Copies::Agree,
-    })
+    object.node.with(Entry::new("metadata", metadata))
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

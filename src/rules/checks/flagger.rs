@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use super::keys::covers;
 use super::{Hit, Scope};
-use crate::deploy::Applied;
+use crate::deploy::{Applied, argocd};
 use crate::rules::language::{At, Condition, Values};
 use crate::text::Evidence;
-use crate::yaml::Node;
+use crate::yaml::{self, Node};
 
 /// Each workload that a Canary targets, with that Canary.
 fn targets<'a>(scope: &Scope<'a>) -> Vec<(Applied<'a>, Applied<'a>)> {
@@ -43,19 +43,7 @@ fn are_together(a: Applied, b: Applied) -> bool {
 fn setting(scope: &Scope, beside: Applied, flag: &str, value: &str) -> Option<Vec<&'static str>> {
     let stated = |installer: &Applied| {
         let node = installer.object.node;
-        let containers = node.items_at("spec.template.spec.containers").iter();
-        let mut arguments = containers
-            .flat_map(|container| ["command", "args"].map(|key| container.items_at(key)))
-            .flatten()
-            .filter_map(Node::text);
-        let in_values = ["spec.values", "spec.source.helm.valuesObject"]
-            .into_iter()
-            .find_map(|values| node.at(values)?.at(value)?.text());
-        in_values.or_else(|| {
-            arguments.find_map(|argument| {
-                argument.trim_start_matches('-').strip_prefix(flag)?.strip_prefix('=')
-            })
-        })
+        argument(&node, flag).or_else(|| chart_value(node.get("spec")?, value))
     };
     let kinds = [
         ("apps", "Deployment"),
@@ -69,8 +57,38 @@ fn setting(scope: &Scope, beside: Applied, flag: &str, value: &str) -> Option<Ve
     let (_, list) = installers
         .filter_map(|one| Some((one.by.cluster != beside.by.cluster, stated(one)?)))
         .min()?;
-    Some(list.split(',').map(str::trim).filter(|item| !item.is_empty()).collect())
-        .filter(|list: &Vec<_>| !list.is_empty())
+    // A comma in a Helm parameter may have a backslash before it.
+    Some(
+        list.split(',')
+            .map(|item| item.trim_end_matches('\\').trim())
+            .filter(|item| !item.is_empty())
+            .collect(),
+    )
+    .filter(|list: &Vec<_>| !list.is_empty())
+}
+
+/// Go reads `-flag=value` and `-flag value`, with one dash or two.
+fn argument(workload: &Node, flag: &str) -> Option<&'static str> {
+    let containers = workload.items_at("spec.template.spec.containers").iter();
+    let mut words = containers
+        .flat_map(|container| ["command", "args"].map(|key| container.items_at(key)))
+        .flatten()
+        .filter_map(Node::text);
+    let rest = words.find_map(|word| word.trim_start_matches('-').strip_prefix(flag))?;
+    if rest.is_empty() { words.next() } else { rest.strip_prefix('=') }
+}
+
+/// From the `spec` of a HelmRelease or an Application, in the order in which Argo CD prefers them.
+fn chart_value(spec: &Node, name: &str) -> Option<&'static str> {
+    let by_argo_cd = |source: &Node| {
+        let mut parameters = source.items_at("helm.parameters").iter();
+        let parameter = parameters.find(|it| it.text_at("name") == name);
+        let in_text = || yaml::parse_inside(source.at("helm.values")?).documents.first()?.get(name);
+        let in_object = || source.at("helm.valuesObject")?.get(name);
+        parameter.and_then(|it| it.get("value")).or_else(in_object).or_else(in_text)
+    };
+    let by_flux = spec.get("values").and_then(|values| values.get(name));
+    by_flux.or_else(|| argocd::sources(spec).iter().find_map(by_argo_cd))?.text()
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

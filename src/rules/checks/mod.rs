@@ -8,6 +8,7 @@ mod deployments;
 mod files;
 mod flagger;
 mod keys;
+mod kubefed;
 mod live;
 mod patterns;
 mod references;
@@ -59,6 +60,8 @@ pub enum Check {
     CanaryCopy(flagger::CanaryCopy),
     /// A Canary's target has no selector label that Flagger can use. Facts: `labels`. Related: `canary`.
     CanarySelector(flagger::CanarySelector),
+    /// A KubeFed override leads to no place in the template. Facts: `missing`.
+    OverrideMisses(kubefed::OverrideMisses),
     /// The change has objects deleted. Facts: `lost`, perhaps `successor` and `other`. Related: `setting`, `listed`, `lost`.
     Deleted(changes::Deleted),
     /// The change alters a field of an object that is updated in place. Facts: `field`. Related: `before`, `force`.
@@ -99,6 +102,7 @@ impl Check {
             Check::Prefix(check) => check.run(scope),
             Check::CanaryCopy(check) => check.run(scope),
             Check::CanarySelector(check) => check.run(scope),
+            Check::OverrideMisses(check) => check.run(scope),
             Check::Deleted(check) => check.run(scope),
             Check::Changed(check) => check.run(scope),
             Check::EditHeld(check) => check.run(scope),

@@ -8,9 +8,10 @@ use super::{Hit, Scope};
 use crate::deploy::flux::{self, IgnoreLine};
 use crate::deploy::{Deployment, Fleet, PatternRole, respelt, suggest};
 use crate::glob::{Dialect, IgnorePattern};
-use crate::repo::path;
-use crate::rules::language::{FileGlobs, Globs, Values};
-use crate::text::{Evidence, is_templated};
+use crate::repo::{File, path};
+use crate::rules::World;
+use crate::rules::language::{Ceiling, FileGlobs, Globs, Values};
+use crate::text::{Evidence, Span, is_templated};
 
 /// How many ignore patterns get a search for a near form, which tries each form on every path.
 const MAX_SUGGESTIONS: usize = 200;
@@ -24,6 +25,9 @@ pub struct Pattern {
     /// Patterns that are written just in case, and need not match.
     #[serde(default)]
     housekeeping: Globs,
+    /// The severity of a pattern that has no near form, and missed before the work at hand too.
+    #[serde(default)]
+    leftover: Ceiling,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -56,7 +60,46 @@ impl Pattern {
                 evidence.fact("reason").is_none() && self.housekeeping.matches(pattern);
             self.mendable.is_none_or(|wanted| wanted == is_mendable) && !is_housekeeping
         });
+        self.weigh_leftovers(scope.world, &mut hits);
         hits
+    }
+
+    fn weigh_leftovers(&self, world: &World, hits: &mut [Hit]) {
+        let Some(ceiling) = self.leftover.0 else { return };
+        let is_sound = |hit: &&mut Hit| {
+            hit.evidence.fact("suggestion").or(hit.evidence.fact("reason")).is_none()
+        };
+        let sound: Vec<_> = hits.iter_mut().filter(is_sound).collect();
+        let paths: FxHashSet<_> = sound.iter().map(|hit| hit.evidence.span.path()).collect();
+        let earlier = world.earlier(&Vec::from_iter(paths));
+        let lines = |file: &'static File| file.text().lines().map(|line| (file.path, line.trim()));
+        let old_lines: FxHashSet<_> = earlier.into_iter().flat_map(lines).collect();
+        for hit in sound {
+            let span = hit.evidence.span;
+            let typed = &span.source.text[span.source.line(span.start().line)];
+            if old_lines.contains(&(span.path(), typed.trim()))
+                && !world.change.is_some_and(|change| self.matched_in(change.before, span))
+            {
+                hit.at_most = Some(ceiling);
+            }
+        }
+    }
+
+    /// Whether the pattern at `span` matched in another commit, from which its target has moved.
+    fn matched_in(&self, fleet: &Fleet, span: Span) -> bool {
+        if let Owner::FluxIgnore = self.of {
+            let is_in_a_file = path::name(span.path()) == ".sourceignore";
+            let folder = if is_in_a_file { path::parent(span.path()) } else { "" };
+            return IgnorePattern::parse(span.text(), folder).is_some_and(|pattern| {
+                fleet.snapshot.below(folder).iter().any(|file| pattern.matches(file.path, false))
+            });
+        }
+        let mut uses = fleet.deployments.iter().flat_map(|by| &by.patterns);
+        uses.any(|used| {
+            used.miss.is_none()
+                && used.span.path() == span.path()
+                && used.span.text() == span.text()
+        })
     }
 }
 

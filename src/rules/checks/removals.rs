@@ -63,9 +63,10 @@ impl Removed {
                 let Some((proof, other)) = self.proof(world, before, after, &field.path) else {
                     continue;
                 };
-                let evidence = about_field(field.span, &field.path, after.object.id)
-                    .with_some("other", other)
-                    .see("before", field.before.map(|entry| entry.key_span.first_line()));
+                let evidence =
+                    about_field(place(before, after, field), &field.path, after.object.id)
+                        .with_some("other", other)
+                        .see("before", field.before.map(|entry| entry.key_span.first_line()));
                 hits.push(Hit::on(after, evidence.see("evidence", proof)));
             }
         }
@@ -150,6 +151,13 @@ impl Removed {
             },
         }
     }
+}
+
+/// Where a line left the object's own document, the key above it may now be an overlay's.
+fn place(before: Applied, after: Applied, field: &Difference) -> Span {
+    let was_own = field.before.is_some_and(|entry| before.object.is_own(entry.key_span));
+    let is_elsewhere = field.after.is_none() && was_own && !after.object.is_own(field.span);
+    if is_elsewhere { after.object.span() } else { field.span }
 }
 
 /// With the facts `field`, and `type` and `patch` for the `kubectl patch` that removes it.

@@ -1,0 +1,114 @@
+//! Tells the gaps that are meant from the faults, in what no controller applies.
+
+use ignore::gitignore::GitignoreBuilder;
+use rustc_hash::FxHashMap;
+
+use super::{Deployment, Fault, FaultKind, Tool};
+use crate::kustomize::{self, Builder, Role};
+use crate::repo::{File, Snapshot, path};
+use crate::text::Evidence;
+use crate::yaml::Node;
+
+/// A kustomization that is built by hand or by a script may lack files in git.
+///
+/// With no controller in sight one elsewhere may build it, so the signs must then be plainer.
+pub(super) fn excuse_missing_files(snapshot: &Snapshot, deployments: &mut [Deployment]) {
+    let has_controller = deployments.iter().any(|it| it.spec.is_some());
+    for unit in deployments.iter_mut().filter(|it| it.tool == Tool::Unknown) {
+        if !unit.build_faults.iter().any(is_simply_missing) {
+            continue;
+        }
+        let is_local = |fault: &mut kustomize::Fault| {
+            is_simply_missing(fault)
+                && (has_controller || feeds_a_secret(snapshot, &fault.evidence))
+                && is_ignored_by_git(snapshot, &fault.evidence)
+        };
+        for fault in unit.build_faults.extract_if(.., is_local).collect::<Vec<_>>() {
+            unit.fault(FaultKind::InputKeptOutOfGit, fault.evidence);
+        }
+        let least = if has_controller { 1 } else { 2 };
+        if unit.top().is_some_and(|top| is_stencil(snapshot, top, least)) {
+            let faults = unit.build_faults.extract_if(.., |fault| is_simply_missing(fault));
+            if let Some(first) = faults.min_by_key(|fault| fault.evidence.span.order()) {
+                let wanted = wanted_by(&first.evidence);
+                unit.fault(FaultKind::KustomizationAlone, first.evidence.with_some("path", wanted));
+            }
+        }
+    }
+}
+
+/// No file has a name so near that a slip would explain it.
+pub(super) fn is_simply_missing(fault: &kustomize::Fault) -> bool {
+    fault.kind == kustomize::FaultKind::MissingFile && fault.evidence.fact("suggestion").is_none()
+}
+
+fn feeds_a_secret(snapshot: &Snapshot, entry: &Evidence) -> bool {
+    let lister = snapshot.file(entry.span.path()).and_then(|file| file.parsed().documents.first());
+    lister.and_then(|it| it.at("secretGenerator")).is_some_and(|it| it.span.contains(entry.span))
+}
+
+fn wanted_by(entry: &Evidence) -> Option<String> {
+    path::join(path::parent(entry.span.path()), entry.fact("entry")?)
+}
+
+fn is_ignored_by_git(snapshot: &Snapshot, entry: &Evidence) -> bool {
+    let Some(wanted) = wanted_by(entry) else { return false };
+    let verdict = |folder: &str| {
+        let mut patterns = GitignoreBuilder::new(".");
+        for line in snapshot.file(&path::child(folder, ".gitignore"))?.text().lines() {
+            // Git, too, passes over a line that is no pattern.
+            patterns.add_line(None, line).ok();
+        }
+        let patterns = patterns.build().ok()?;
+        let found = patterns.matched_path_or_any_parents(path::below(&wanted, folder)?, false);
+        (!found.is_none()).then(|| found.is_ignore())
+    };
+    path::ancestors(&wanted).find_map(verdict).unwrap_or(false)
+}
+
+/// It lists only files of its own folder, and is the only YAML there: something copies it to
+/// them, or them to it.
+fn is_stencil(snapshot: &Snapshot, top: &'static File, least: usize) -> bool {
+    let entries = top.parsed().documents.first().map_or(&[][..], |it| it.items_at("resources"));
+    let is_own = |entry: &Node| {
+        entry.text().is_some_and(|it| path::is_yaml(it) && !it.contains("..") && !it.contains(':'))
+    };
+    let mut beside = snapshot.below(top.folder()).iter().filter(|file| file.path != top.path);
+    entries.len() >= least
+        && entries.iter().all(is_own)
+        && !beside.any(|file| path::is_yaml(file.path))
+}
+
+/// A deployer has been retired if its folder is gone, and the deployed kustomization above its
+/// file does not list it.
+pub(super) fn excuse_retired(builder: &Builder, deployments: &mut [Deployment]) {
+    let is_gone = |fault: &Fault| {
+        fault.kind == FaultKind::PathMissing && fault.evidence.fact("suggestion").is_none()
+    };
+    let mut deployed: Option<FxHashMap<&str, usize>> = None;
+    for at in 0..deployments.len() {
+        let own = &deployments[at];
+        let unit = own.parent.map(|parent| &deployments[parent]);
+        let unit = unit.filter(|it| it.tool == Tool::Unknown && own.faults.iter().any(is_gone));
+        let Some(unit) = unit else { continue };
+        let own_folder = Some(unit.folder()).filter(|_| unit.is_loose());
+        let mut folders = own_folder.into_iter().chain(path::ancestors(unit.folder()));
+        let Some(above) = folders.find_map(|folder| builder.file_in(folder)) else { continue };
+        let deployed = deployed.get_or_insert_with(|| deployed_kustomizations(deployments));
+        if deployed.get(above.path).is_some_and(|cluster| *cluster != own.cluster) {
+            let faults = deployments[at].faults.iter_mut().filter(|fault| is_gone(fault));
+            faults.for_each(|fault| fault.kind = FaultKind::PathRetired);
+        }
+    }
+}
+
+/// Each kustomization that a controller builds, with the first cluster that does.
+fn deployed_kustomizations(deployments: &[Deployment]) -> FxHashMap<&'static str, usize> {
+    let mut clusters = FxHashMap::default();
+    for by in deployments.iter().filter(|by| by.spec.is_some()) {
+        for input in by.inputs.iter().filter(|input| input.role == Role::Kustomization) {
+            clusters.entry(input.file.path).or_insert(by.cluster);
+        }
+    }
+    clusters
+}

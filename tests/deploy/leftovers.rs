@@ -1,0 +1,65 @@
+//! Patterns and `ignoreDifferences` entries that nothing needs any more.
+
+use crate::support::Repo;
+use crate::{judge, repository, shop};
+
+fn severities(repo: &Repo, arguments: &[&str]) -> Vec<String> {
+    let report = repo.report(arguments);
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.map(|finding| finding["severity"].as_str().unwrap().to_owned()).collect()
+}
+
+const FILES: &str =
+    "\n=== shop/web.yaml\n@Service shop/web\n=== shop/load/job.yaml\n@Service shop/load";
+
+fn application(rest: &str) -> String {
+    format!(
+        "=== app.yaml\n@Application argocd/shop\nspec:\n  source:\n    repoURL: @URL\n    path: shop\n{rest}{FILES}"
+    )
+}
+
+#[test]
+fn an_exclusion_is_a_warning_when_its_target_moves_and_a_note_afterwards() {
+    let flux = shop(&format!("\n=== .sourceignore\nload/{FILES}"));
+    for text in [flux, application("    directory: {recurse: true, exclude: 'load/*'}")] {
+        let (repo, _) = repository(&text);
+        repo.commit();
+        std::fs::rename(repo.path("shop/load"), repo.path("shop/stress")).unwrap();
+        assert_eq!(severities(&repo, &["--base", "HEAD"]), ["warning"]);
+        repo.commit();
+        repo.commit();
+        assert_eq!(severities(&repo, &["--base", "HEAD"]), ["note"]);
+        assert_eq!(severities(&repo, &[]), ["note"]);
+    }
+}
+
+#[test]
+fn a_new_or_mendable_pattern_is_a_warning() {
+    let (repo, _) = repository(&shop(&format!("\n=== .sourceignore\n./shop/load/{FILES}")));
+    repo.commit();
+    repo.commit();
+    repo.write(".sourceignore", "./shop/load/\nterraform/\n");
+    assert_eq!(severities(&repo, &[]), ["warning", "warning"]);
+}
+
+#[test]
+fn an_ignored_difference_that_is_near_no_object_is_a_note() {
+    judge(&application(
+        "  ignoreDifferences:
+    - {group: batch, kind: Job} # argocd-ignore-differences-ineffective?
+    - {kind: Service, name: site} # argocd-ignore-differences-ineffective!",
+    ));
+}
+
+#[test]
+fn the_help_names_what_was_misread() {
+    let help = |text: &str| {
+        let report = repository(text).0.report(&[]);
+        assert!(!report["findings"][0]["message"].as_str().unwrap().contains('\n'));
+        report["findings"][0]["help"].as_str().unwrap().to_owned()
+    };
+    let lines = "    directory:\n      exclude: |\n        web.yaml\n        api.yaml";
+    assert!(help(&application(lines)).contains("Its lines are one pattern"));
+    let annotation = "  annotations: {argocd.argoproj.io/manifest-generate-paths: shop}\nspec:";
+    assert!(help(&application("").replace("spec:", annotation)).contains("Put a `/` before it"));
+}

@@ -1,0 +1,117 @@
+//! What no controller applies: dumps, builds by hand, and leftovers.
+
+use crate::{BOOTSTRAP, judge, repository, shop};
+
+const DUMP: &str = "
+@Service shop/web
+  uid: 5cbdfb4d # metadata-server-written!
+  resourceVersion: '8113' # metadata-server-written!
+status: {loadBalancer: {}}";
+
+#[test]
+fn a_dump_is_judged_only_where_something_may_apply_it() {
+    let record = DUMP.replace(" # metadata-server-written!", "");
+    judge(&format!("{BOOTSTRAP}=== evidence/web.yaml{record}"));
+    judge(&shop(&format!("\n=== shop/web.yaml{DUMP}")));
+    judge(&format!("=== evidence/web.yaml{DUMP}"));
+    judge(&format!("{BOOTSTRAP}=== a/kustomization.yaml\nresources: [b.yaml]\n=== a/b.yaml{DUMP}"));
+
+    let (repo, _) = repository(&format!("{BOOTSTRAP}=== evidence/web.yaml{DUMP}"));
+    assert!(repo.run(&[]).stdout.contains("1 cluster dump"));
+    assert_eq!(repo.findings(&["evidence/web.yaml"]).len(), 2);
+}
+
+#[test]
+fn a_file_that_git_ignores_fails_only_a_controller() {
+    let build = |folder: &str, sign: &str| {
+        format!(
+            "
+=== .gitignore
+*.env
+=== {folder}/.gitignore
+!public.env
+=== {folder}/kustomization.yaml
+secretGenerator:
+  - name: login
+    envs:
+      - login.env # kustomize-file-missing{sign}
+      - public.env # kustomize-file-missing!"
+        )
+    };
+    judge(&shop(&build("shop", "!")));
+    judge(&[BOOTSTRAP, &build("by-hand", "?")].concat());
+    judge(&build("by-hand", "?"));
+    // A controller in another repository may well build this one.
+    judge(&build("shop", "!").replace("secretGenerator", "configMapGenerator"));
+}
+
+#[test]
+fn a_kustomization_with_none_of_its_files_is_one_note() {
+    let alone = |first: &str, second: &str| {
+        format!("\n=== shop/kustomization.yaml\nresources:\n- web.yaml{first}\n- api.yaml{second}")
+    };
+    let error = " # kustomize-file-missing!";
+    judge(&alone(" # kustomize-file-missing?", ""));
+    judge(&shop(&alone(error, error)));
+    judge(&(alone(error, "") + "\n=== shop/api.yaml\n@Service shop/api"));
+    judge(&format!("=== shop/kustomization.yaml\nresources: [web.yaml]{error}"));
+}
+
+#[test]
+fn deleting_the_last_file_of_a_kustomization_is_an_error() {
+    let files = "=== a/kustomization.yaml\nresources: [b.yaml]\n=== a/b.yaml\n@Service a/b";
+    let (repo, _) = repository(&[BOOTSTRAP, files].concat());
+    repo.commit();
+    repo.commit();
+    repo.remove("a/b.yaml");
+    for mode in [&[][..], &["--base", "HEAD"]] {
+        assert_eq!(repo.report(mode)["findings"][0]["severity"], "error");
+    }
+}
+
+#[test]
+fn a_plugin_may_write_a_file_into_its_folder() {
+    judge(
+        "
+=== app.yaml
+@Application argocd/shop
+spec: {source: {repoURL: @URL, path: shop, plugin: {name: decrypt}}}
+=== shop/kustomization.yaml
+resources:
+  - login.yaml
+  - ../base # kustomize-file-missing!",
+    );
+}
+
+#[test]
+fn an_unlisted_application_whose_folder_is_gone_is_left_over() {
+    judge(
+        "
+=== argocd/kustomization.yaml
+resources: [root.yaml, blog.yaml] # wiki.yaml is off
+=== argocd/root.yaml
+@Application argocd/root
+spec: {source: {repoURL: @URL, path: argocd}}
+=== argocd/blog.yaml
+@Application argocd/blog
+spec: {source: {repoURL: @URL, path: blog}} # path-missing!
+=== argocd/wiki.yaml
+@Application argocd/wiki
+spec: {source: {repoURL: @URL, path: wiki}} # path-missing?",
+    );
+}
+
+#[test]
+fn a_root_that_gives_itself_its_namespace_is_one_application() {
+    judge(
+        "
+=== argocd/root.yaml
+@Application root
+spec: {source: {repoURL: @URL, path: argocd}, destination: {namespace: argocd}}
+=== argocd/shop.yaml
+@Application shop
+spec: {source: {repoURL: @URL, path: shop}}
+=== shop/web.yaml
+@Service shop/web",
+    );
+}
