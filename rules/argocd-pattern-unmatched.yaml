@@ -3,6 +3,7 @@ severity: warning
 summary: An Application's `include` or `exclude`, or a git generator's path, matches nothing.
 params:
   housekeeping: ["*.{md,txt,sh,png,tpl,bak,json,yml}", "{README*,LICENSE*,OWNERS}", ".[!/]*"]
+  endings: ["{,**/}[*].{yaml,yml,json,jsonnet}", "{yaml,yml,json,jsonnet}"]
   leftover: note
 help: |
   The pattern does not compile: {reason}.
@@ -16,8 +17,10 @@ cases:
     message: "`{pattern}` matches no file, so Argo CD deploys what it was meant to exclude"
   - check: {name: pattern, of: directory-exclude, mendable: false, housekeeping: $housekeeping, leftover: $leftover}
     message: "`{pattern}` matches no file, so it excludes nothing"
-  - check: {name: pattern, of: directory-include}
-    message: "`{pattern}` matches no manifest, so Argo CD deploys nothing for it"
+  - check: {name: pattern, of: directory-include, alternative: false}
+    message: &include "`{pattern}` matches no manifest, so Argo CD deploys nothing for it"
+  - check: {name: pattern, of: directory-include, alternative: true, housekeeping: $endings, leftover: $leftover}
+    message: *include
   - check: {name: pattern, of: generator-include}
     message: "`{pattern}` matches nothing, so it generates no Application"
     help: &generator |
@@ -31,8 +34,8 @@ why: |
   Argo CD only logs a pattern that does not compile, and says nothing of one that misses. `directory` patterns,
   generator folders and generator files each have a dialect of their own, and none is a shell's or git's.
 
-  An exclusion with no near form is a warning when it is written, or when what it matched at the base moves or
-  goes. After that it is a note, unless you set `leftover: warning`.
+  An exclusion, or one alternative of an `include`, with no near form is a warning when it is written, or when what
+  it matched at the base moves or goes. After that it is a note, unless you set `leftover: warning`.
 examples:
   flagged:
     - files:

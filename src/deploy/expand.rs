@@ -106,6 +106,7 @@ pub(super) fn expand(context: &Context, entry: &Entry) -> Vec<Deployment> {
             }
         }
     }
+    flux::excuse_injected(&mut deployments);
     deployments
 }
 

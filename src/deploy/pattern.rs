@@ -25,8 +25,8 @@ pub enum PatternRole {
 pub struct PatternUse {
     pub role: PatternRole,
     pub span: Span,
-    /// `None` when it matched. Facts: `pattern`; perhaps `suggestion`, `several-lines`, and `reason`
-    /// if it is invalid.
+    /// `None` when it matched. Facts: `pattern`; perhaps `suggestion`, `several-lines`,
+    /// `alternative`, and `reason` if it is invalid.
     pub miss: Option<Evidence>,
     /// The paths that a generator's exclusion holds back.
     pub excluded: Vec<&'static str>,
@@ -63,7 +63,8 @@ impl PatternUse {
             let (shown, is_whole_path) = (&text[range.clone()], text[range.clone()] == narrowed);
             let trimmed = || Some(shown.trim().to_owned()).filter(|trimmed| trimmed != shown);
             let mended = || if is_whole_path { suggest(shown, dialect, paths) } else { None };
-            attempt(locate(range), shown, &narrowed, &|| mended().or_else(trimmed))
+            let used = attempt(locate(range), shown, &narrowed, &|| mended().or_else(trimmed));
+            PatternUse { miss: used.miss.map(|miss| miss.with("alternative", "")), ..used }
         });
         std::iter::once(whole).chain(alternatives).collect()
     }

@@ -63,3 +63,19 @@ fn the_help_names_what_was_misread() {
     let annotation = "  annotations: {argocd.argoproj.io/manifest-generate-paths: shop}\nspec:";
     assert!(help(&application("").replace("spec:", annotation)).contains("Put a `/` before it"));
 }
+
+#[test]
+fn an_include_may_name_endings_that_are_not_in_use_yet() {
+    let include = |pattern: &str, mark: &str| {
+        application(&format!("    directory: {{recurse: true, include: '{pattern}'}}{mark}"))
+    };
+    judge(&include("{*.yaml,*.yml,*.json}", ""));
+    judge(&include("*.{yaml,yml}", ""));
+    judge(&include("*.json", " # argocd-pattern-unmatched!"));
+
+    let (repo, _) = repository(&include("{*.yaml,*.set.yaml}", ""));
+    assert_eq!(severities(&repo, &[]), ["warning"]);
+    repo.commit();
+    repo.commit();
+    assert_eq!(severities(&repo, &[]), ["note"]);
+}

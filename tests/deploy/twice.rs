@@ -28,3 +28,10 @@ fn copies_that_differ_or_may_differ_matter_for_any_kind() {
     twice("@ConfigMap a/b\ndata: {c: d}", "@ConfigMap a/b # object-applied-twice!\ndata: {c: e}");
     twice("@Secret a/b", "@Secret a/b # object-applied-twice!\nsops: {mac: x}");
 }
+
+#[test]
+fn a_label_that_says_whose_it_is_makes_no_other_version() {
+    let labelled =
+        "@ConfigMap a/b # object-applied-twice?\n  labels: {app.kubernetes.io/name: store}";
+    twice("@ConfigMap a/b", labelled);
+}

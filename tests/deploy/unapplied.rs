@@ -115,3 +115,22 @@ spec: {source: {repoURL: @URL, path: shop}}
 @Service shop/web",
     );
 }
+
+#[test]
+fn a_comment_may_switch_an_app_off_by_one_of_its_files() {
+    judge(&shop(
+        "
+=== shop/kustomization.yaml
+resources:
+  - web
+  # - ./api/api.yaml
+=== shop/web/kustomization.yaml
+resources: [web.yaml]
+=== shop/web/web.yaml
+@Service shop/web
+=== shop/api/kustomization.yaml
+resources: [api.yaml]
+=== shop/api/api.yaml
+@Service shop/api",
+    ));
+}

@@ -153,3 +153,26 @@ kind: HelmRelease
 metadata: {name: web, namespace: shop}",
     ));
 }
+
+#[test]
+fn admission_control_may_add_any_variable() {
+    let with = |object: &str, mark: &str| {
+        judge(&shop(&format!(
+            "
+  postBuild: {{substitute: {{APP: shop}}}}
+=== clusters/prod/admission.yaml
+{object}
+=== shop/web.yaml
+@ConfigMap shop/web
+data:
+  host: ${{DOMAIN}}{mark}"
+        )));
+    };
+    let webhook = "@MutatingWebhookConfiguration a\nwebhooks: [{rules: [{apiGroups: [GROUP]}]}]";
+    let policy = "@ClusterPolicy a\nspec:\n  rules:\n  - DOES:\n      spec:\n        postBuild: {}";
+    with("@HelmRelease flux-system/kustomize-mutating-webhook", "");
+    with(&webhook.replace("GROUP", "kustomize.toolkit.fluxcd.io"), "");
+    with(&policy.replace("DOES", "mutate"), "");
+    with(&webhook.replace("GROUP", "apps"), " # flux-variable-undefined!");
+    with(&policy.replace("DOES", "validate"), " # flux-variable-undefined!");
+}

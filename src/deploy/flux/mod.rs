@@ -1,5 +1,6 @@
 //! Flux v2: source-controller's artifacts and kustomize-controller's builds.
 
+mod admission;
 mod artifact;
 mod build;
 mod cluster;
@@ -9,6 +10,7 @@ mod ignore;
 mod substitute;
 mod version;
 
+pub(super) use admission::excuse_injected;
 pub use artifact::{Artifact, Hidden, is_this_tree};
 pub(super) use artifact::{Sources, claims};
 pub(super) use build::deploy;

@@ -118,7 +118,8 @@ impl AppliedTwice {
     }
 }
 
-/// An object less what its deployment stamps on all that it applies.
+/// An object less what its deployment stamps on all that it applies, and the labels that only say
+/// whose it is.
 fn content(Applied { by, object }: Applied) -> Node {
     let Some(written) = object.node.get("metadata") else { return object.node };
     let common = by.spec.and_then(|spec| spec.node.at("spec.commonMetadata"));
@@ -126,7 +127,10 @@ fn content(Applied { by, object }: Applied) -> Node {
     for place in ["annotations", "labels"] {
         let stamps = common.and_then(|common| common.get(place));
         let mut entries = written.entries_at(place).to_vec();
-        entries.retain(|entry| stamps.is_none_or(|stamps| stamps.get(entry.key).is_none()));
+        entries.retain(|entry| {
+            stamps.is_none_or(|stamps| stamps.get(entry.key).is_none())
+                && !entry.key.starts_with("app.kubernetes.io/")
+        });
         metadata = metadata.with(Entry::new(place, Node::map(&entries, written.span)));
     }
     object.node.with(Entry::new("metadata", metadata))

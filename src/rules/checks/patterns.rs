@@ -22,6 +22,8 @@ pub struct Pattern {
     of: Owner,
     /// Only those for which a near form would match (`true`), or only the others.
     mendable: Option<bool>,
+    /// Only one alternative in the braces of a pattern that matches, or only whole patterns.
+    alternative: Option<bool>,
     /// Patterns that are written just in case, and need not match.
     #[serde(default)]
     housekeeping: Globs,
@@ -58,7 +60,10 @@ impl Pattern {
                 .trim_matches('/');
             let is_housekeeping =
                 evidence.fact("reason").is_none() && self.housekeeping.matches(pattern);
-            self.mendable.is_none_or(|wanted| wanted == is_mendable) && !is_housekeeping
+            let is_alternative = evidence.fact("alternative").is_some();
+            self.mendable.is_none_or(|wanted| wanted == is_mendable)
+                && self.alternative.is_none_or(|wanted| wanted == is_alternative)
+                && !is_housekeeping
         });
         self.weigh_leftovers(scope.world, &mut hits);
         hits

@@ -115,8 +115,10 @@ fn forgotten_apps(fleet: &Fleet) -> Vec<Stray> {
         let is_meant = fleet.inventory.commented_out(file).is_some()
             || unit.inputs.iter().any(|input| {
                 let place = input.file.path;
-                path::below(place, owner.folder()).is_some()
-                    && path::below(place, file.folder()).is_none()
+                let comment = fleet.inventory.commented_out(input.file);
+                comment.is_some_and(|comment| comment.path() == owner.path)
+                    || path::below(place, owner.folder()).is_some()
+                        && path::below(place, file.folder()).is_none()
             })
             || unit.builds.is_empty() && unit.top().is_some()
             || !FILE_NAMES.contains(&owner.name());
@@ -161,8 +163,10 @@ fn old_ones(world: &World, strays: &[Stray]) -> FxHashSet<&'static str> {
     let is_old = |stray: &&Stray| {
         // By lines, since git may change their ends on checkout.
         let is_same = |then: &&File| then.text().lines().eq(stray.file.text().lines());
+        let names_it = |owner: &File| mentions(owner, &[&stray.entry()]);
+        let was_unlisted = |then: &&File| !names_it(then) || names_it(stray.owner);
         earlier.get(stray.file.path).is_some_and(is_same)
-            && earlier.get(stray.owner.path).is_some_and(|then| !mentions(then, &[&stray.entry()]))
+            && earlier.get(stray.owner.path).is_some_and(was_unlisted)
     };
     strays.iter().filter(is_old).map(|stray| stray.file.path).collect()
 }
