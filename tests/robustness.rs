@@ -174,6 +174,14 @@ fn values_stay_text_in_every_format() {
 }
 
 #[test]
+fn a_secret_that_many_aliases_share_is_hidden_once() {
+    let (comments, aliases) = ("# c\n".repeat(20_000), "- *a\n".repeat(20_000));
+    let text = format!("{MAP}  uid: x\na: &a {{kind: Secret, data: x}}\n{comments}b:\n{aliases}");
+    let findings = Repo::plain(&[("a.yaml", &text)]).findings(&NONE);
+    assert_eq!(findings, ["metadata-server-written a.yaml:5"]);
+}
+
+#[test]
 fn no_report_shows_a_secret() {
     let generator = |rest: &str| format!("secretGenerator:\n- name: b\n  {rest}\n");
     let patch =
@@ -238,6 +246,81 @@ replacements:
     }
 }
 
+/// Slips of an editor: a line is lost, moved, repeated, indented, commented out or mistyped.
+fn slip(text: &str, rng: &mut TestRng) -> String {
+    let mut lines: Vec<_> = text.split_inclusive('\n').map(String::from).collect();
+    let at = rng.random_range(0..lines.len());
+    let line = lines.remove(at);
+    let cut =
+        line.char_indices().nth(rng.random_range(0..line.chars().count())).map_or(0, |it| it.0);
+    let new = match rng.random_range(0..9) {
+        0 => String::new(),
+        1 => line.repeat(2),
+        2 => format!(" {line}"),
+        3 => format!("  {line}"),
+        4 => line.replacen("  ", "", 1),
+        5 => format!("# {line}"),
+        6 => format!("---\n{line}"),
+        7 => [&line[..cut], "é\u{a0}", &line[cut..]].concat(),
+        _ => [&line[..cut], ["\"", ": ", "\t", " #", "["][cut % 5], &line[cut..]].concat(),
+    };
+    lines.insert(at, new);
+    lines.concat()
+}
+
+#[test]
+fn no_report_shows_a_secret_after_a_slip() {
+    let secret = format!(
+        "{SECRET}  uid: é\n  annotations:\n    example.com/a: 1\ntype: Opaque\nstringData:\n  a: hunter2hunter2\n  b: |\n    é hunter2hunter2\n---\n{MAP}"
+    );
+    let kustomization = "\
+resources:
+- s.yaml
+secretGenerator:
+- name: b
+  literals:
+  - a=hunter2hunter2
+  - b=é hunter2hunter2
+patches:
+- target:
+    kind: Secret
+  patch: |
+    - op: replace
+      path: /stringData/a
+      value: hunter2hunter2
+- path: patch.yaml
+- path: operations.yaml
+  target: {name: a}
+";
+    let patch = format!("{SECRET}  uid: x\ndata:\n  a: hunter2hunter2\n");
+    let operations =
+        "- op: add\n  path: /data/a\n  value: hunter2hunter2\n- op: remove\n  path: /x\n";
+    let files = [
+        ("s.yaml", secret.as_str()),
+        ("kustomization.yaml", kustomization),
+        ("patch.yaml", &patch),
+        ("operations.yaml", operations),
+    ];
+    let (repo, reports) = (Repo::plain(&files), Repo::plain(&[]));
+    let outputs = FORMATS.map(|it| format!("--output={it}={}", reports.path(it).display()));
+    let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[1; 32]);
+    for (path, text) in files.iter().cycle().take(rounds()) {
+        let slipped = slip(text, &mut rng);
+        repo.write(path, &slipped);
+        let check = repo.run(&outputs.each_ref().map(String::as_str));
+        let diff = repo.run(&["--diff", "--unsafe-fixes"]);
+        let shown = format!("{check:?}{diff:?}{}", FORMATS.map(|it| reports.read(it)).concat());
+        let ended = [check.code, diff.code].iter().all(|code| matches!(code, 0 | 1));
+        assert!(ended && !shown.contains("hunter2"), "{slipped}\n{shown}");
+        repo.write(path, text);
+    }
+}
+
+/// `FUZZ_ROUNDS` makes the tests on random input longer.
+fn rounds() -> usize {
+    std::env::var("FUZZ_ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(40)
+}
+
 /// Cuts, repeats or replaces a few pieces of the text.
 fn mutate(text: &str, rng: &mut TestRng) -> String {
     const PIECES: &str = "null~[]~{}~é~\"\"~*a~&a ~<<: ~${a~${a:-é}~../~/~**~{a,~[~\\~-1~\
@@ -256,10 +339,8 @@ fn mutate(text: &str, rng: &mut TestRng) -> String {
     words.concat()
 }
 
-/// `FUZZ_ROUNDS` makes it longer.
 #[test]
 fn mutated_examples_never_stop_a_run() {
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
     let (catalog, home) = (Catalog::built_in().unwrap(), Snapshot::of([]));
     let mut examples = Vec::new();
     for rule in catalog.rules() {
@@ -267,7 +348,7 @@ fn mutated_examples_never_stop_a_run() {
         examples.extend(flagged.iter().map(|it| Trial::new(rule, it, &home).unwrap().files));
     }
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[1; 32]);
-    for _ in 0..rounds {
+    for _ in 0..rounds() {
         let files = &examples[rng.random_range(0..examples.len())];
         let repo = Repo::new(&[]);
         let files: Vec<_> =

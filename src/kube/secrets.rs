@@ -61,12 +61,13 @@ fn ranges_in(source: &'static Source) -> Vec<Range<usize>> {
     let (name, text) = (path::name(source.path), source.text);
     let is_data = path::is_yaml(name) || name.ends_with(".json") || name == "Kustomization";
     let may_hold_any =
-        ["ecret", "literals", "\"data\""].iter().any(|mark| text.contains(mark)) || has_data(text);
+        ["ecret", "literals", "\"data\"", " op:"].iter().any(|mark| text.contains(mark))
+            || has_data(text);
     if name.ends_with("ignore") || is_data && !may_hold_any && !hints_at_secret(text) {
         return Vec::new();
     }
     let parsed = yaml::parse(source);
-    let mut ranges = Search::of(&parsed);
+    let mut ranges = Search::of(source, &parsed);
     // Any other file is read only as the input of a generator, which may be a Secret's.
     if !is_data && parsed.documents.iter().all(|document| document.get("kind").is_none()) {
         ranges.push(0..text.len());
@@ -74,19 +75,27 @@ fn ranges_in(source: &'static Source) -> Vec<Range<usize>> {
     if let Some(error) = &parsed.error {
         let parsed_end = parsed.documents.last().map_or(0, |last| last.span.range().end);
         let separator = text.get(..error.span.range().start).and_then(|it| it.rfind("\n---"));
-        let broken = separator.unwrap_or(0).min(parsed_end)..text.len();
+        let broken = &text[separator.unwrap_or(0).min(parsed_end)..];
         // What comes before the break may have been taken for a document of its own.
-        let follows_secret = !ranges.is_empty() && !text[broken.clone()].contains("kind:");
-        let is_secret = follows_secret || hints_at_secret(&text[broken.clone()]);
-        ranges.extend(is_secret.then_some(broken));
+        let follows_secret =
+            (!ranges.is_empty() || hints_at_secret(text)) && !broken.contains("kind:");
+        if follows_secret || hints_at_secret(broken) {
+            // The indentation is often the fault, so it is shown.
+            ranges.extend(lines(broken).map(|line| source.span_of(line).range()));
+        }
     }
     ranges.extend(commented_out(source));
     ranges
 }
 
+/// Those that are not blank, trimmed.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
+}
+
 /// The lines of each block of comments that holds a Secret.
 fn commented_out(source: &'static Source) -> Vec<Range<usize>> {
-    let lines: Vec<_> = source.text.split_terminator('\n').map(str::trim).collect();
+    let lines: Vec<_> = lines(source.text).collect();
     let is_comment = |line: &str| line.starts_with('#');
     let is_mark = |line: &&str| {
         ["kind: Secret", "stringData:", "secretGenerator:"].iter().any(|mark| line.ends_with(mark))
@@ -114,5 +123,5 @@ fn hints_at_secret(text: &str) -> bool {
 
 /// Whether a document has the key `data` at its top.
 fn has_data(text: &str) -> bool {
-    text.starts_with("data:") || text.contains("\ndata:")
+    text.starts_with("data:") || text.contains("\ndata:") || text.contains("\rdata:")
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{KINDS, LAST_APPLIED, TYPES, comment_text, hints_at_secret};
+use crate::text::Source;
 use crate::yaml::{self, Entry, Node, Parsed, Value};
 
 /// How deep YAML inside scalars is taken apart. A scalar that lies deeper is hidden whole.
@@ -30,18 +31,26 @@ const PUBLIC_SETTINGS: [&str; 6] =
 #[derive(Default)]
 pub struct Search {
     ranges: Vec<Range<usize>>,
+    /// The nodes that are secret as a whole.
+    wholes: Vec<Range<usize>>,
+    /// The earlier of two equal keys, which is in no node.
+    lost: Vec<Entry>,
     layers: usize,
 }
 
 impl Search {
-    pub fn of(parsed: &Parsed) -> Vec<Range<usize>> {
+    pub fn of(source: &'static Source, parsed: &Parsed) -> Vec<Range<usize>> {
         let mut search = Search::default();
         search.documents(parsed, false);
+        if !search.wholes.is_empty() || hints_at_secret(source.text) {
+            std::mem::take(&mut search.lost).iter().for_each(|entry| search.hide(&entry.value));
+        }
+        search.hide_between_nodes(source);
         search.ranges
     }
 
     fn documents(&mut self, parsed: &Parsed, are_secret: bool) {
-        // The earlier of two equal keys is in no node. With a `---` missing, that may be the kind.
+        // With a `---` missing, a Secret's kind is the earlier of two.
         let lost = || parsed.duplicates.iter().map(|duplicate| duplicate.first);
         let are_secret = are_secret || lost().any(|it| it.value.text().is_some_and(is_secret_kind));
         // A stray `---` cuts a Secret in two.
@@ -57,7 +66,7 @@ impl Search {
                 false => self.search(document),
             }
         }
-        lost().for_each(|entry| self.hide(&entry.value));
+        self.lost.extend(lost());
     }
 
     /// Looks through what is not known to be secret.
@@ -65,13 +74,15 @@ impl Search {
         let is_object = node.get("apiVersion").or(node.get("metadata")).is_some();
         // A patch in a file of its own does not say what it is for.
         let points_at_data = |entry: &Entry| {
-            let field = entry.value.text().unwrap_or("").trim_start_matches('/').split('/').next();
+            let pointer = entry.value.text().unwrap_or("").trim_start_matches('/');
+            let field = pointer.split(|c: char| !c.is_ascii_alphanumeric()).next();
             matches!(field, Some("data" | "stringData")) && entry.key != "mountPath"
         };
         let is_operation =
             node.get("op").is_some() || node.get("value").is_some() && node.get("name").is_none();
         if is_secret(node) && (is_object || node.get("data").is_some())
             || is_operation && node.entries().iter().any(points_at_data)
+            || node.get("op").is_some() && node.get("path").is_none()
         {
             return self.whole(node, Search::secret);
         }
@@ -218,34 +229,40 @@ impl Search {
         self.hide(&entry.value);
     }
 
-    /// Visits a node, and hides what is in no node around it: a value may be commented out, or
-    /// start with a character that makes it a comment, an anchor or a tag.
+    /// Visits a node that is secret as a whole, with the comments around it.
     fn whole(&mut self, node: &Node, visit: fn(&mut Search, &Node)) {
         visit(self, node);
-        let (source, Range { start, end }) = (node.span.source, node.span.range());
-        let is_filler = |line: &usize| {
-            let range = source.line(*line);
-            let text = source.text[range.clone()].trim_start();
-            range.start < source.text.len() && (text.is_empty() || text.starts_with('#'))
-        };
-        let first = source.position(start).line;
-        // A block's span may reach to the start of the next line.
-        let last = source.position(start + source.text[start..end].trim_end().len()).line;
-        let first = (1..first).rev().take_while(is_filler).last().unwrap_or(first);
-        let last = (last + 1..).take_while(is_filler).last().unwrap_or(last);
-        for line in first..=last {
-            let range = source.line(line);
-            // On one huge line, each of many Secrets looks only at its own part.
-            let from = range.start.max(if range.contains(&start) { start } else { 0 });
-            let rest = source.text[end.clamp(from, range.end)..range.end].trim_start();
-            let to = if rest.starts_with([',', ']', '}']) { end } else { range.end };
-            for word in source.text[from..to.max(from)].split_ascii_whitespace() {
-                let word = source.span_of(word);
-                if word.text().starts_with('#') {
-                    self.ranges.extend(comment_text(source.span(word.range().start..range.end)));
-                    break;
+        self.wholes.push(node.span.range());
+    }
+
+    /// Hides what is in no node around the secret ones: a value may be commented out, or start with
+    /// a character that makes it a comment, an anchor or a tag. Each line is read once.
+    fn hide_between_nodes(&mut self, source: &'static Source) {
+        let text_of = |line: usize| &source.text[source.line(line)];
+        let count = source.position(source.text.len()).line;
+        let is_filler =
+            |line: &usize| text_of(*line).trim_start().bytes().take(1).all(|it| it == b'#');
+        self.wholes.sort_by_key(|range| range.start);
+        let mut next = 1;
+        for &Range { start, end } in &self.wholes {
+            let first = source.position(start).line.max(next);
+            // A block's span may reach to the start of the next line.
+            let last = source.position(start + source.text[start..end].trim_end().len()).line;
+            if last < next {
+                continue;
+            }
+            let first = (next..first).rev().take_while(is_filler).last().unwrap_or(first);
+            next = (last + 1..=count).take_while(is_filler).last().unwrap_or(last) + 1;
+            for line in first..next {
+                for word in text_of(line).split_ascii_whitespace() {
+                    let range = source.span_of(word).range();
+                    if word.starts_with('#') {
+                        let comment = source.span(range.start..source.line(line).end);
+                        self.ranges.extend(comment_text(comment));
+                        break;
+                    }
+                    self.ranges.extend(word.starts_with(['&', '!']).then_some(range));
                 }
-                self.ranges.extend(word.text().starts_with(['&', '!']).then(|| word.range()));
             }
         }
     }

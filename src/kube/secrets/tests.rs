@@ -25,11 +25,14 @@ fn covers_values_wherever_they_are_written() {
         "secretGenerator:\n- literals:\n  - a=hunter2: b\n",
         "- {op: add, path: /data/a, value: hunter2}\n",
         "- {op: add, path: /data/a, valeu: hunter2}\n",
+        "- op: add\n  value: hunter2\n",
+        "- op: add\n  path: /data/a\n---\n  value: hunter2\n- op: remove\n",
         "- {path: /data/a, value: hunter2}\n",
         "- {op: add, path: /data/a, value: hunter2\n",
         "patches:\n- target: {kind: Secret}\n  patch: |\n    - {op: add, path: /x, value: hunter2}\n",
         "patches:\n- patch: |\n    kind: Secret\n    data: {a: hunter2}\n",
         "# kind: Secret\n# data:\n#   a: hunter2\nkind: Service\n",
+        "# kind: Secret\r\r# data:\r#   a: hunter2\rkind: Service\r",
     ] {
         assert!(hides("a.yaml", text), "{text}");
     }
@@ -62,6 +65,7 @@ fn leaves_the_rest_to_be_seen() {
         "kind: ExternalSecret\nspec: [hunter2\n",
         "kind: Secret\n---\nkind: Service\nspec: [hunter2\n",
         "kind: Secret\n---\n# hunter2\nkind: Service\n",
+        "kind: Pod\nsecretName: hunter2\nsecretName: a\n",
         "valuesFrom: [{kind: Secret, name: hunter2}]",
         "configMapGenerator:\n- literals: [a=hunter2]\nsecretGenerator: []\n",
         "kind: Secret\nmetadata:\n  name: hunter2\n",
