@@ -42,7 +42,9 @@ cases:
          ApplyOutOfSyncOnly=false, RespectIgnoreDifferences=true, RespectIgnoreDifferences=false,
          FailOnSharedResource=true, FailOnSharedResource=false, PrunePropagationPolicy=foreground,
          PrunePropagationPolicy=background, PrunePropagationPolicy=orphan, ClientSideApplyMigration=true,
-         ClientSideApplyMigration=false]
+         ClientSideApplyMigration=false,
+         # Flamingo, a build of Argo CD that drives Flux, adds these.
+         FluxSubsystem=true, FluxSubsystem=false, AutoCreateFluxResources=true, AutoCreateFluxResources=false]
     fix: {replace: "{suggestion}"}
 message: "Argo CD knows no sync option `{value}`, and passes over it"
 help: |

@@ -3,11 +3,16 @@ severity: error
 summary: An annotation or label value reaches the API server as something other than a string.
 message: "the value of `{key}` is not a string, so {object} is refused"
 cases:
+  - match: {appliedBy: [flux]}
+    forbid: {path: "metadata.labels.*", type: [boolean, number], not: {typedAs: "*${*"}}
+    message: "the value of `{key}` is not a string, so Flux applies {object} without any of its labels"
+    help: &quote "Quote it: \"{value}\"."
+    fix: {quote: true, safe: true}
   - forbid: {path: "$metadata.{annotations,labels}.*", type: [boolean, number], not: {typedAs: "*${*"}}
-    help: "Quote it: \"{value}\"."
+    help: *quote
     fix: {quote: true, safe: true}
   - forbid: {path: "$metadata.{annotations,labels}.*", type: [boolean, number]}
-    message: "after substitution the value of `{key}` is not a string, so {object} is refused"
+    message: "after substitution the value of `{key}` is not a string, so {object} is refused, or loses its labels"
     help: |
       Flux drops needless quotes before it substitutes. Put quotes into the variable's value, or define a
       variable Q as one quote character and write ${Q} on each side.
@@ -16,7 +21,8 @@ cases:
 why: |
   kubectl and Argo CD read YAML 1.1, where `true`, `yes`, `on` and `1.10` are not strings. kustomize turns an
   object's own annotations into strings, but not its labels or the metadata of its pod template; this rule
-  follows whichever tool reads the file.
+  follows whichever tool reads the file. Where one of an object's own labels is no string, Flux drops them all
+  and reports nothing.
 examples:
   flagged:
     - |

@@ -241,6 +241,14 @@ fn has_object_header(text: &str) -> bool {
         || starts("kind") && starts("metadata")
 }
 
+/// The objects that a kustomization would list, but for the `#` before their entries.
+pub fn switched_off(snapshot: &Snapshot, kustomization: &'static File) -> Vec<Object> {
+    let files = commented_entries(kustomization).flat_map(|(place, _)| {
+        snapshot.file(&place).into_iter().chain(snapshot.below(&place).iter().copied())
+    });
+    files.filter(|file| path::is_yaml(file.path)).flat_map(objects_in).collect()
+}
+
 /// The files and folders that the comments of a kustomization name as an entry would.
 fn commented_entries(file: &'static File) -> impl Iterator<Item = (String, Span)> {
     let comments = file.text().lines().map(str::trim).filter(|line| line.starts_with('#'));

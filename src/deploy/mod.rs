@@ -20,7 +20,7 @@ pub use applied::Applied;
 pub use deployment::{Cluster, Deployment, Tool, paths_read};
 pub use fault::{Fault, FaultKind};
 pub use hints::{ClusterHint, Hints, RepositoryHint};
-pub use inventory::{Inventory, objects_in};
+pub use inventory::{Inventory, objects_in, switched_off};
 pub use origin::Origin;
 pub use pattern::{PatternRole, PatternUse, respelt, suggest};
 

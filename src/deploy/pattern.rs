@@ -58,11 +58,15 @@ impl PatternUse {
         if whole.miss.is_some() || dialect != Dialect::Argo {
             return vec![whole];
         }
+        // Another alternative may match already what a mended one would.
+        let all = Glob::new(text, dialect).ok();
+        let is_left = |path: &&str| all.as_ref().is_none_or(|all| !all.matches(path));
+        let left: Vec<_> = paths.iter().copied().filter(is_left).collect();
         let locate = pattern.locator();
         let alternatives = glob::alternatives(text).into_iter().map(|(range, narrowed)| {
             let (shown, is_whole_path) = (&text[range.clone()], text[range.clone()] == narrowed);
             let trimmed = || Some(shown.trim().to_owned()).filter(|trimmed| trimmed != shown);
-            let mended = || if is_whole_path { suggest(shown, dialect, paths) } else { None };
+            let mended = || if is_whole_path { suggest(shown, dialect, &left) } else { None };
             let used = attempt(locate(range), shown, &narrowed, &|| mended().or_else(trimmed));
             PatternUse { miss: used.miss.map(|miss| miss.with("alternative", "")), ..used }
         });

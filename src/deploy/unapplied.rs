@@ -19,9 +19,13 @@ pub(super) fn excuse_missing_files(snapshot: &Snapshot, deployments: &mut [Deplo
             continue;
         }
         let is_local = |fault: &mut kustomize::Fault| {
+            let is_meant = |pattern: String| {
+                has_controller
+                    || fault.evidence.fact("entry").map(path::name) == Some(path::name(&pattern))
+                    || feeds_a_secret(snapshot, &fault.evidence)
+            };
             is_simply_missing(fault)
-                && (has_controller || feeds_a_secret(snapshot, &fault.evidence))
-                && is_ignored_by_git(snapshot, &fault.evidence)
+                && ignore_pattern(snapshot, &fault.evidence).is_some_and(is_meant)
         };
         for fault in unit.build_faults.extract_if(.., is_local).collect::<Vec<_>>() {
             unit.fault(FaultKind::InputKeptOutOfGit, fault.evidence);
@@ -51,8 +55,9 @@ fn wanted_by(entry: &Evidence) -> Option<String> {
     path::join(path::parent(entry.span.path()), entry.fact("entry")?)
 }
 
-fn is_ignored_by_git(snapshot: &Snapshot, entry: &Evidence) -> bool {
-    let Some(wanted) = wanted_by(entry) else { return false };
+/// The pattern under which git ignores the file.
+fn ignore_pattern(snapshot: &Snapshot, entry: &Evidence) -> Option<String> {
+    let wanted = wanted_by(entry)?;
     let verdict = |folder: &str| {
         let mut patterns = GitignoreBuilder::new(".");
         for line in snapshot.file(&path::child(folder, ".gitignore"))?.text().lines() {
@@ -61,9 +66,9 @@ fn is_ignored_by_git(snapshot: &Snapshot, entry: &Evidence) -> bool {
         }
         let patterns = patterns.build().ok()?;
         let found = patterns.matched_path_or_any_parents(path::below(&wanted, folder)?, false);
-        (!found.is_none()).then(|| found.is_ignore())
+        Some(Some(found.inner()?.original().to_owned()).filter(|_| found.is_ignore()))
     };
-    path::ancestors(&wanted).find_map(verdict).unwrap_or(false)
+    path::ancestors(&wanted).find_map(verdict)?
 }
 
 /// It lists only files of its own folder, and is the only YAML there: something copies it to

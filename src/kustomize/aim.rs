@@ -29,6 +29,17 @@ impl Aim {
         Some(evidence.with_some("suggestion", suggestion).see("nearest", object.span()))
     }
 
+    /// Whether a patch's target selects one of `objects`, in whatever namespace a build puts it.
+    pub fn would_hit(&self, objects: &[Object]) -> bool {
+        Target::read(&self.entry).is_ok_and(|target| {
+            objects.iter().any(|object| {
+                target.matches_kind(&Identity::of(&object.node).gvk)
+                    && target.name.matches(object.id.name)
+                    && target.matches_metadata(&object.node)
+            })
+        })
+    }
+
     fn name(&self) -> &'static str {
         self.entry.text_at("name")
     }

@@ -218,3 +218,12 @@ patches:
 sops: {mac: 'ENC[x]'}",
     );
 }
+
+#[test]
+fn flux_drops_all_labels_for_one_that_is_no_string() {
+    let (repo, _) =
+        repository(&shop("\n=== shop/web.yaml\n@Namespace shop\n  labels: {audited: true}"));
+    let findings = &repo.report(&[])["findings"];
+    assert_eq!(findings.as_array().unwrap().len(), 1);
+    assert!(findings[0]["message"].as_str().unwrap().ends_with("without any of its labels"));
+}

@@ -79,3 +79,11 @@ fn an_include_may_name_endings_that_are_not_in_use_yet() {
     repo.commit();
     assert_eq!(severities(&repo, &[]), ["note"]);
 }
+
+#[test]
+fn an_alternative_needs_no_mending_for_what_another_matches() {
+    let (repo, _) =
+        repository(&application("    directory: {recurse: true, exclude: '{loads/*,l?ad/*}'}"));
+    let report = repo.report(&[]);
+    assert!(report["findings"][0]["message"].as_str().unwrap().ends_with("excludes nothing"));
+}

@@ -329,3 +329,24 @@ spec: {url: 'oci://registry.example.com/fleet', ref: {tag: live}}
 spec: {path: ./shop, sourceRef: {kind: OCIRepository, name: fleet}} # path-missing!",
     );
 }
+
+#[test]
+fn an_oci_artifact_may_hold_a_folder_of_the_repository() {
+    let with = |kind: &str, path: &str, on_path: &str, on_variable: &str| {
+        judge(&format!(
+            "
+=== k8s/clusters/prod/shop.yaml
+@Kustomization flux-system/shop
+spec:
+  sourceRef: {{kind: {kind}, name: flux-system}}
+  path: {path}{on_path}
+  postBuild: {{substitute: {{A: b}}}}
+=== k8s/apps/shop/web.yaml
+@ConfigMap shop/web
+data: {{a: '${{REGION}}'}}{on_variable}"
+        ));
+    };
+    with("OCIRepository", "apps/shop", "", " # flux-variable-undefined!");
+    with("OCIRepository", "apps/blog", " # path-missing!", "");
+    with("GitRepository", "apps/shop", " # path-missing!", "");
+}

@@ -134,3 +134,33 @@ resources: [api.yaml]
 @Service shop/api",
     ));
 }
+
+#[test]
+fn git_may_ignore_by_name_a_file_that_a_script_writes() {
+    let with = |pattern: &str, sign: &str| {
+        judge(&format!(
+            "=== .gitignore\n{pattern}\n=== shop/web.yaml\n@Service shop/web\n=== shop/kustomization.yaml
+resources: [web.yaml, rendered.yaml] # kustomize-file-missing{sign}"
+        ));
+    };
+    with("**/rendered.yaml", "?");
+    with("render*", "!");
+}
+
+#[test]
+fn a_patch_may_wait_for_an_entry_that_is_commented_out() {
+    judge(&shop(
+        "
+=== shop/kustomization.yaml
+resources:
+  - web.yaml
+  # - api.yaml
+patches:
+  - {target: {kind: Service, name: api}, patch: '- {op: add, path: /a, value: b}'} # kustomize-target-unmatched?
+  - {target: {kind: Service, name: cart}, patch: '- {op: add, path: /a, value: b}'} # kustomize-target-unmatched!
+=== shop/web.yaml
+@Service shop/web
+=== shop/api.yaml
+@Service shop/api",
+    ));
+}

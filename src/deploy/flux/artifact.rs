@@ -95,6 +95,22 @@ impl Artifact {
         }
     }
 
+    /// CI may push any folder as an OCI artifact or to a bucket. It is taken to be the one around
+    /// the Kustomization's own file that has the path.
+    pub(super) fn find_root(&mut self, snapshot: &Snapshot, spec: &Object) {
+        let wanted = path::clamp(spec.node.text_at("spec.path"));
+        let is_pushed =
+            matches!(spec.node.text_at("spec.sourceRef.kind"), "OCIRepository" | "Bucket");
+        if !is_pushed || self.is_guess || !self.root.is_empty() || snapshot.is_folder(&wanted) {
+            return;
+        }
+        let has_it = |root: &&str| snapshot.is_folder(&path::child(root, &wanted));
+        if let Some(root) = path::ancestors(spec.span().path()).find(has_it) {
+            let lines = self.ignore.iter().filter(|line| path::below(line.folder, root).is_some());
+            (self.root, self.ignore) = (root, lines.cloned().collect());
+        }
+    }
+
     pub fn hides(&self, place: &str, is_folder: bool) -> Option<Hidden> {
         if let Some(span) = self.copies.as_ref().and_then(|it| it.leaves_out(place, is_folder)) {
             return Some(Hidden::At(span));

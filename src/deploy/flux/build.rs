@@ -64,7 +64,8 @@ fn find_folder(
     };
     let (source, artifact) = resolve(context, cluster, object, reference);
     deployment.source = source;
-    let artifact = artifact.inspect_err(|what| deployment.cannot_see(what, named_at)).ok()?;
+    let mut artifact = artifact.inspect_err(|what| deployment.cannot_see(what, named_at)).ok()?;
+    artifact.find_root(context.snapshot, object);
     let wanted = match artifact.place_of(written) {
         Place::Here(wanted) => wanted,
         Place::Nowhere if !is_templated(written) => {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Hit, Scope};
-use crate::deploy::flux;
+use crate::deploy::{flux, switched_off};
 use crate::kustomize::{Aim, AimKind, FILE_NAMES, FaultKind};
 use crate::repo::{File, Snapshot};
 use crate::text::{Evidence, Span, is_near};
@@ -53,12 +53,16 @@ impl MissedAim {
         let excused = excused(scope);
         let switches: FxHashSet<_> = hitting.into_values().filter_map(switch_of).collect();
         let snapshot = scope.world.fleet.snapshot;
+        let mut waiting = FxHashMap::default();
         let hit = |aim: &Aim| {
             let evidence = aim.explain()?;
             let file = snapshot.file(aim.entry.span.path())?;
-            let is_standing = self.kind == AimKind::PatchTarget
-                && (is_shared(file) || switch_of(aim).is_some_and(|it| switches.contains(&it)))
+            let is_policy = (is_shared(file)
+                || switch_of(aim).is_some_and(|it| switches.contains(&it)))
                 && !names_one_object(aim, &evidence);
+            let waiting = waiting.entry(file.path).or_insert_with(|| switched_off(snapshot, file));
+            let is_standing =
+                self.kind == AimKind::PatchTarget && (is_policy || aim.would_hit(waiting));
             (is_standing == self.standing && !awaits_bootstrap(snapshot, file))
                 .then(|| Hit::in_file(evidence))
         };
