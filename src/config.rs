@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::deploy::{ClusterHint, Hints, RepositoryHint, flux};
 use crate::finding::Severity;
 use crate::glob::{Dialect, Glob};
-use crate::repo::{File, Snapshot, path};
+use crate::repo::{File, FileKind, Snapshot, path};
 use crate::rules::language::FileGlobs;
 use crate::rules::{ActiveRule, Catalog, Mistake, Override, Rule, Settings, read_typed};
 use crate::text::{Source, Span};
@@ -58,8 +58,8 @@ impl Setup {
         file: Option<&'static File>,
         mut catalog: Catalog,
     ) -> Result<Setup, Mistake> {
-        let source = match file.or_else(|| snapshot.regular_file(FILE_NAME)) {
-            Some(file) => readable(file)?,
+        let source = match file.or_else(|| snapshot.file(FILE_NAME)) {
+            Some(entry) => readable(snapshot, entry)?,
             None => match snapshot.file(".gitops-lint.yml") {
                 Some(misnamed) => {
                     let help = format!("Rename it to {FILE_NAME}.");
@@ -80,10 +80,8 @@ impl Setup {
                 .below(&path::clamp(folder))
                 .iter()
                 .filter(|file| file.folder() == path::clamp(folder) && path::is_yaml(file.path));
-            let sources: Vec<_> = files
-                .filter_map(|file| snapshot.regular_file(file.path))
-                .map(readable)
-                .collect::<Result<_, _>>()?;
+            let sources: Vec<_> =
+                files.map(|entry| readable(snapshot, entry)).collect::<Result<_, _>>()?;
             if sources.is_empty() {
                 return Err(no_folder(
                     snapshot,
@@ -208,7 +206,14 @@ impl Setup {
 }
 
 /// The text of a file that serde is about to read, once our own parser has held it to the limits.
-fn readable(file: &'static File) -> Result<&'static Source, Mistake> {
+fn readable(snapshot: &Snapshot, entry: &'static File) -> Result<&'static Source, Mistake> {
+    let file = match entry.kind {
+        FileKind::Link => snapshot.regular_file(entry.path).ok_or_else(|| {
+            let message = "this link leads to no file in the repository";
+            Mistake::new(entry.start(), message, "Put the file itself in its place.")
+        })?,
+        _ => entry,
+    };
     let parsed = file.parsed();
     if let Some(keys) = parsed.duplicates.first() {
         return Err(Mistake::new(

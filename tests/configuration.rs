@@ -195,6 +195,23 @@ fn no_configuration_is_passed_over_in_silence() {
     assert_refused(misnamed.run(&[]), ".gitops-lint.yml", "Rename it");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_configuration_or_rule_is_followed_or_refused() {
+    let link =
+        |target: &str, repo: &Repo, path| std::os::unix::fs::symlink(target, repo.path(path));
+    let outside = Repo::plain(&[("a.yaml", "")]);
+    for target in ["gone", ".gitops-lint.yaml", outside.path("a.yaml").to_str().unwrap()] {
+        let repo = Repo::new(&[]);
+        link(target, &repo, ".gitops-lint.yaml").unwrap();
+        assert_refused(repo.run(&NONE), ".gitops-lint.yaml", "leads to no file");
+    }
+    let repo = Repo::new(&[("shared", "ruleFolders: [policy]"), ("policy/README", "")]);
+    link("shared", &repo, ".gitops-lint.yaml").unwrap();
+    link("gone", &repo, "policy/a.yaml").unwrap();
+    assert_refused(repo.run(&NONE), "policy/a.yaml", "leads to no file");
+}
+
 #[test]
 fn a_folder_can_be_declared_to_be_flux_v1s() {
     let repo = Repo::plain(&[
