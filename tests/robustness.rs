@@ -182,6 +182,14 @@ fn a_secret_that_many_aliases_share_is_hidden_once() {
 }
 
 #[test]
+fn a_variable_that_a_secret_lacks_is_named() {
+    let secret = format!("{SECRET}stringData:\n  a: hunter2${{DB_PASSWORD}}\n");
+    let repo = Repo::new(&[("flux.yaml", &flux("{substitute: {v: x}}")), ("apps/s.yaml", &secret)]);
+    let shown = repo.run(&NONE).stdout;
+    assert!(shown.contains("`DB_PASSWORD`") && !shown.contains("hunter2"), "{shown}");
+}
+
+#[test]
 fn no_report_shows_a_secret() {
     let generator = |rest: &str| format!("secretGenerator:\n- name: b\n  {rest}\n");
     let patch =

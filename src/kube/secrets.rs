@@ -53,8 +53,16 @@ impl Secrets {
             let is_header = |c: char| c.is_whitespace() || c.is_ascii_digit() || "+-#".contains(c);
             span.source.text.len() - rest.trim_start_matches(is_header).len() + 1
         });
-        next.is_some_and(|range| range.start < block.unwrap_or(end))
+        next.is_some_and(|range| range.start < block.unwrap_or(end)) && !is_variable(span.text())
     }
+}
+
+/// A `${NAME}` or `${a_name}` stands in for a value, and is too regular to be part of a password.
+fn is_variable(text: &str) -> bool {
+    text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).is_some_and(|name| {
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && (name.contains('_') || !name.contains(char::is_lowercase))
+    })
 }
 
 fn ranges_in(source: &'static Source) -> Vec<Range<usize>> {

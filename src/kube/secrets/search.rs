@@ -166,10 +166,17 @@ impl Search {
         });
     }
 
-    /// `key=path` cannot be told from a literal whose `literals:` line is lost.
+    /// Only an extension tells `key=path` from a literal whose `literals:` line is lost.
     fn file_name(&mut self, node: &Node) {
-        match node.text().and_then(|text| Some(text.find('=')? + 1..text.len())) {
-            Some(path) => self.ranges.push(node.span_inside(path).range()),
+        let text = node.text().unwrap_or("");
+        let is_path = |text: &str| {
+            let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
+            is_name(text)
+                && !extension.is_empty()
+                && extension.bytes().all(|byte| byte.is_ascii_lowercase())
+        };
+        match text.split_once('=').filter(|(_, path)| !is_path(path)) {
+            Some((key, _)) => self.ranges.push(node.span_inside(key.len() + 1..text.len()).range()),
             None => self.word(node),
         }
     }
@@ -223,7 +230,7 @@ impl Search {
 
     /// A key is shown unless it may be a value, as in `{a:b}` or `- a=b: c`.
     fn hide_entry(&mut self, entry: &Entry) {
-        if !entry.key.chars().all(|c| c.is_ascii_alphanumeric() || "-._/$".contains(c)) {
+        if !is_name(entry.key) {
             self.ranges.push(entry.key_span.range());
         }
         self.hide(&entry.value);
@@ -266,6 +273,10 @@ impl Search {
             }
         }
     }
+}
+
+fn is_name(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || "-._/$".contains(c))
 }
 
 fn is_secret_kind(kind: &str) -> bool {
