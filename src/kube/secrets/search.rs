@@ -82,7 +82,7 @@ impl Search {
             node.get("op").is_some() || node.get("value").is_some() && node.get("name").is_none();
         if is_secret(node) && (is_object || node.get("data").is_some())
             || is_operation && node.entries().iter().any(points_at_data)
-            || node.get("op").is_some() && node.get("path").is_none()
+            || node.get("op").is_some() && !leads_elsewhere(node.text_at("path"))
         {
             return self.whole(node, Search::secret);
         }
@@ -273,6 +273,13 @@ impl Search {
             }
         }
     }
+}
+
+/// Whether a JSON pointer is to a field that is surely no mistyped `/data`.
+fn leads_elsewhere(pointer: &str) -> bool {
+    let fields = ["spec", "metadata", "rules", "subjects", "roleRef", "webhooks"];
+    let field = pointer.trim_start_matches('/').split('/').next().unwrap_or("");
+    fields.contains(&field) || PUBLIC_FIELDS.contains(&field)
 }
 
 fn is_name(text: &str) -> bool {
