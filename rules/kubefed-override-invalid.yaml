@@ -28,7 +28,7 @@ cases:
   - forbid: {path: "spec.overrides[*].clusterOverrides[*].path", not: {glob: "/*"}}
     message: "`{value}` is no JSON pointer, so the override fails or sets another field"
     help: Start with `/`, and put `/` between the keys, as in /spec/replicas.
-  - forbid: {path: "spec.overrides[*].clusterOverrides[*].op", noneOf: [add, remove, replace]}
+  - forbid: {path: "spec.overrides[*].clusterOverrides[*].op", empty: false, noneOf: [add, remove, replace]}
     message: "KubeFed has no operation `{value}`, so the API server refuses {object}"
     help: "Use one of: {expected}."
     fix: {replace: "{suggestion}"}

@@ -128,3 +128,27 @@ spec:
     spec: {template: {metadata: {annotations: {example.com/scrape: 'true'}}}}",
     );
 }
+
+#[test]
+fn overrides_are_played_as_kubefeds_library_plays_them() {
+    judge(
+        "
+=== shop/web.yaml
+@FederatedDeployment shop/web
+spec:
+  template: {spec: {template: {spec: {containers: [{name: web}]}}}}
+  overrides:
+    - clusterName: east
+      clusterOverrides:
+        - {op: '', path: /spec/template/spec/containers/-1/image, value: 'web:2'}
+        - {path: /spec/template/spec/containers/-2/image, value: 'web:2'} # kubefed-override-invalid!
+---
+apiVersion: types.kubefed.io/v1beta1
+kind: FederatedNamespace
+metadata: {name: shop, namespace: shop}
+spec:
+  overrides:
+    - {clusterName: east, clusterOverrides: [{op: add, path: /metadata/labels, value: {team: shop}}]}
+    - {clusterName: west, clusterOverrides: [{op: add, path: /metadata/labels/team, value: shop}]} # kubefed-override-invalid!",
+    );
+}

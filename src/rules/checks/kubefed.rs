@@ -30,7 +30,7 @@ impl OverrideMisses {
 }
 
 fn first_miss<'a>(own: Applied<'a>, cluster: &Node) -> Option<Hit<'a>> {
-    let mut object = as_created(own.object.node.at("spec.template")?)?;
+    let mut object = as_created(own.object.node.at("spec.template"))?;
     for item in cluster.items_at("clusterOverrides") {
         let entry = item.entry("path")?;
         let path = entry.value.text().filter(|path| !is_templated(path))?;
@@ -39,8 +39,8 @@ fn first_miss<'a>(own: Applied<'a>, cluster: &Node) -> Option<Hit<'a>> {
             continue;
         }
         let mut ways = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
-        let missing = ways.find(|way| object.pointer(way).is_none())?;
-        let above = object.pointer(missing.rsplit_once('/')?.0)?;
+        let missing = ways.find(|way| find(&mut object, way).is_none())?;
+        let above = find(&mut object, missing.rsplit_once('/')?.0)?;
         if above.as_str().is_some_and(is_templated) {
             return None;
         }
@@ -51,13 +51,14 @@ fn first_miss<'a>(own: Applied<'a>, cluster: &Node) -> Option<Hit<'a>> {
     None
 }
 
-fn as_created(template: &Node) -> Option<Value> {
-    let mut object = shape(template);
+/// Without a template, as is usual for a namespace, the object starts empty.
+fn as_created(template: Option<&Node>) -> Option<Value> {
+    let mut object = template.map_or(json!({}), shape);
     let top = object.as_object_mut()?;
     top.entry("apiVersion").or_insert(Value::Null);
     let metadata = top.entry("metadata").or_insert(json!({})).as_object_mut()?;
     for key in ["annotations", "finalizers"] {
-        if template.at("metadata").and_then(|it| it.get(key)).is_some_and(|it| !it.is_empty()) {
+        if template.and_then(|it| it.at("metadata")?.get(key)).is_some_and(|it| !it.is_empty()) {
             metadata.remove(key);
         }
     }
@@ -78,15 +79,12 @@ fn shape(node: &Node) -> Value {
 /// `None` where it fails. Unlike in RFC 6902, `replace` also sets a key that is not there yet.
 fn play(object: &mut Value, op: &str, path: &str, value: Value) -> Option<()> {
     let (parent, last) = path.rsplit_once('/')?;
-    match (object.pointer_mut(parent)?, op) {
+    match (find(object, parent)?, op) {
         (Value::Object(map), "remove") => _ = map.remove(&pointer::unescape(last))?,
         (Value::Object(map), _) => _ = map.insert(pointer::unescape(last), value),
         (Value::Array(list), "add") if last == "-" => list.push(value),
         (Value::Array(list), _) => {
-            let places = list.len() + usize::from(op == "add");
-            let index: isize = last.parse().ok()?;
-            let from = if index < 0 { places } else { 0 };
-            let at = from.checked_add_signed(index).filter(|at| *at < places)?;
+            let at = index(last, list.len() + usize::from(op == "add"))?;
             match op {
                 "add" => list.insert(at, value),
                 "remove" => _ = list.remove(at),
@@ -96,4 +94,20 @@ fn play(object: &mut Value, op: &str, path: &str, value: Value) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+fn find<'v>(object: &'v mut Value, path: &str) -> Option<&'v mut Value> {
+    let mut steps = path.split('/');
+    steps.next().filter(|root| root.is_empty())?;
+    steps.try_fold(object, |value, step| match value {
+        Value::Array(list) => index(step, list.len()).map(|at| &mut list[at]),
+        value => value.get_mut(pointer::unescape(step)),
+    })
+}
+
+/// KubeFed's library counts a negative index from the end, at any step of a path.
+fn index(step: &str, places: usize) -> Option<usize> {
+    let index: isize = step.parse().ok()?;
+    let from = if index < 0 { places } else { 0 };
+    from.checked_add_signed(index).filter(|at| *at < places)
 }
