@@ -63,8 +63,9 @@ cases:
     check: {name: changed, forced: true, replaced: true, fields: [spec, metadata]}
     message: "with `Force=true` and `Replace=true`, a sync deletes {object} and makes it anew, empty"
     help: |
-      Take `Force=true` off the claim.
-      If the deletion is meant, add this line to any YAML file in this commit:
+      Take `Force=true` off the claim. Argo CD also reads the options of the live claim, so if they are there
+      already, remove them from it first.
+      If you have, or if the deletion is meant, add this line to any YAML file in this commit:
         {accept}
 why: |
   Pruning follows `prune`, `deletionPolicy`, finalizers and opt-outs as they are in the cluster, which is as

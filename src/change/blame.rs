@@ -1,8 +1,10 @@
 //! Finds the line that takes an object out of a build, or renames it, where that is not its own.
 
+use regex::Regex;
+
 use crate::deploy::flux::Hidden;
 use crate::deploy::{Applied, Deployment, argocd};
-use crate::kube::Id;
+use crate::kube::{Id, LabelSelector, Object};
 use crate::kustomize::Role;
 use crate::repo::{Snapshot, path};
 use crate::text::Span;
@@ -34,15 +36,15 @@ pub(super) fn deleting_patch(pruned: Applied, now: &Deployment) -> Option<Span> 
         let documents = patch_file(now, &holder, body)
             .map_or_else(|| yaml::parse_inside(body).documents, <[Node]>::to_vec);
         documents.iter().find_map(|patch| {
-            let [wanted_kind, wanted_name] = match item.get("target") {
-                Some(target) => [target.text_at("kind"), target.text_at("name")],
-                None => [patch.text_at("kind"), patch.text_at("metadata.name")],
+            let directive = patch.entry("$patch").filter(|it| it.value.text() == Some("delete"))?;
+            let is_aimed = match item.get("target") {
+                Some(target) => selects(target, pruned.object, [name, typed]),
+                None => {
+                    patch.text_at("kind") == kind
+                        && [name, typed].contains(&patch.text_at("metadata.name"))
+                }
             };
-            let is_pattern = wanted_name.contains(['*', '+', '|', '[']);
-            let is_aimed = ["", kind].contains(&wanted_kind)
-                && (is_pattern || ["", name, typed].contains(&wanted_name));
-            let directive = patch.entry("$patch").filter(|it| it.value.text() == Some("delete"));
-            directive.filter(|_| is_aimed).map(Entry::span)
+            is_aimed.then(|| directive.span())
         })
     };
     let patches = |holder: Node| {
@@ -55,6 +57,23 @@ pub(super) fn deleting_patch(pruned: Applied, now: &Deployment) -> Option<Span> 
             || !settings(pruned.by).flat_map(patches).any(|(_, old)| old.same_data(item))
     };
     settings(now).flat_map(patches).filter(is_new).find_map(aimed)
+}
+
+/// The namespace is left out, as the object may have had another when the patch met it.
+fn selects(target: &Node, object: &Object, names: [&str; 2]) -> bool {
+    let matches = |key, text: &str| {
+        let pattern = target.text_at(key);
+        pattern.is_empty()
+            || Regex::new(&format!("^(?:{pattern})$")).is_ok_and(|it| it.is_match(text))
+    };
+    let passes = |key, field| {
+        LabelSelector::parse(target.text_at(key))
+            .is_ok_and(|it| it.matches(object.node.entries_at(field)))
+    };
+    matches("kind", object.id.kind)
+        && names.iter().any(|name| matches("name", name))
+        && passes("labelSelector", "metadata.labels")
+        && passes("annotationSelector", "metadata.annotations")
 }
 
 /// What gives `new` another identity than `old`.

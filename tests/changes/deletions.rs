@@ -94,6 +94,12 @@ fn an_overlay_or_a_pattern_deletes_too() {
     repo.edit(SHOP, "prune: true", &format!("prune: true, {patches}"));
     assert_eq!(repo.changes(), [format!("data-deleted {SHOP}:6")]);
 
+    let repo = listed();
+    let targets = ["name: cache.*", "labelSelector: tier=cache", "kind: Persistent.*"];
+    let patches = targets.map(|target| format!("- {{target: {{{target}}}, patch: '{other}'}}\n"));
+    repo.write(LISTING, repo.read(LISTING) + "patches:\n" + &patches.concat());
+    assert_eq!(repo.changes(), [format!("data-deleted {LISTING}:7")]);
+
     let repo = flux_with_claim("prune: true").with(".sourceignore", "*.md\nclaim.*\n");
     assert_eq!(repo.changes(), ["data-deleted .sourceignore:2"]);
 
@@ -134,6 +140,8 @@ fn force_recreates_a_claim_for_any_refusal_and_with_replace_always() {
             annotated(CLAIM, &format!("argocd.argoproj.io/sync-options: '{options}'")),
         );
         assert_eq!(repo.changes().len(), count, "{options}");
+        let repo = repo.committed().with(FILE, CLAIM);
+        assert_eq!(repo.changes().len(), count, "the live claim still has {options}");
     }
 }
 

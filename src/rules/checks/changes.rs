@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Hit, Scope};
 use crate::change::{Cause, Deletion, Difference, differences, differences_at, quantity};
-use crate::deploy::{Applied, Deployment};
+use crate::deploy::{Applied, Deployment, argocd};
 use crate::rules::World;
 use crate::rules::language::{Condition, Globs, Values};
 use crate::text::{Evidence, Span, arena};
@@ -102,10 +102,13 @@ impl Changed {
     pub(super) fn run<'a>(&self, scope: &Scope<'a>) -> Vec<Hit<'a>> {
         let world = scope.world;
         let hit = |(before, after): (Applied<'a>, Applied<'a>)| {
-            // A force that this change takes away is still on the live object.
+            // An option that this change takes off the object is still on the live one.
             let force = after.forced().or(before.forced());
+            let is_replaced = after.is_replaced()
+                || before.is_replaced()
+                    && argocd::resource_option(before.object, "Replace=true").is_some();
             if force.is_some() != self.forced
-                || (force.is_some() && after.is_replaced()) != self.replaced
+                || (force.is_some() && is_replaced) != self.replaced
                 || !is_updated_in_place(world, before, after)
                 || !holds(self.before.as_ref(), world, before)
                 || !holds(self.after.as_ref(), world, after)
