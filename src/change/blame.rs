@@ -1,7 +1,8 @@
-//! Finds the line that takes an object out of a build, or renames it, where that is not its own.
+//! Finds the line that removes an object or a field, or renames an object, where it is not its own.
 
 use regex::Regex;
 
+use super::{FieldPath, Step};
 use crate::deploy::flux::Hidden;
 use crate::deploy::{Applied, Deployment, argocd};
 use crate::kube::{Id, LabelSelector, Object};
@@ -26,37 +27,73 @@ pub(super) fn pattern(pruned: Applied, now: &Deployment, snapshot: &Snapshot) ->
     sources(now).iter().filter(|_| now.input(file.path).is_none()).find_map(leaves_out)
 }
 
+/// The path that leads `now` away from the file of `pruned`, which is still there.
+pub(super) fn new_path(pruned: Applied, now: &Deployment, snapshot: &Snapshot) -> Option<Span> {
+    let file = snapshot.file(pruned.object.span().path())?;
+    let is_left = now.folder() != pruned.by.folder() && now.input(file.path).is_none();
+    let spec = now.spec.filter(|_| is_left)?.node;
+    spec.entry_at("spec.path").or(spec.entry_at("spec.source.path")).map(Entry::span)
+}
+
 /// The `$patch: delete` that is aimed at `pruned`, if `now` still reads its file.
 pub(super) fn deleting_patch(pruned: Applied, now: &Deployment) -> Option<Span> {
     now.input(pruned.object.span().path())?;
-    let Id { kind, name, .. } = pruned.object.id;
-    let typed = pruned.object.node.at("metadata.name").map_or(name, typed_text);
-    let aimed = |(holder, item): (Node, &Node)| {
-        let body = item.get("path").or(item.get("patch")).unwrap_or(item);
-        let documents = patch_file(now, &holder, body)
-            .map_or_else(|| yaml::parse_inside(body).documents, <[Node]>::to_vec);
-        documents.iter().find_map(|patch| {
-            let directive = patch.entry("$patch").filter(|it| it.value.text() == Some("delete"))?;
-            let is_aimed = match item.get("target") {
-                Some(target) => selects(target, pruned.object, [name, typed]),
-                None => {
-                    patch.text_at("kind") == kind
-                        && [name, typed].contains(&patch.text_at("metadata.name"))
-                }
-            };
-            is_aimed.then(|| directive.span())
+    in_new_patch(pruned, now, |patch| {
+        patch.entry("$patch").filter(|it| it.value.text() == Some("delete")).map(Entry::span)
+    })
+}
+
+/// The operation or the null by which a patch of `now` takes a field from `before`.
+pub fn removing_patch(before: Applied, now: &Deployment, field: &FieldPath) -> Option<Span> {
+    let mut as_typed = field.clone();
+    if as_typed.find_in(&before.object.node).is_none() {
+        *as_typed.0.first_mut()? = Step::Key("stringData");
+    }
+    let pointer = as_typed.pointer();
+    in_new_patch(before, now, |patch| {
+        let removes = |it: &&Node| it.text_at("op") == "remove" && it.text_at("path") == pointer;
+        let by_operation = patch.items().iter().find(removes).and_then(|it| it.entry("path"));
+        let by_merge = || {
+            let (Step::Key(key), above) = as_typed.0.split_last()? else { return None };
+            FieldPath(above.to_vec()).find_in(patch)?.entry(key).filter(|it| it.value.is_null())
+        };
+        by_operation.or_else(by_merge).map(Entry::span)
+    })
+}
+
+/// Searches the patches that `now` aims at the object. One that was there before has spared it.
+fn in_new_patch(
+    old: Applied,
+    now: &Deployment,
+    find: impl Fn(&Node) -> Option<Span>,
+) -> Option<Span> {
+    let Id { kind, name, .. } = old.object.id;
+    let names = [name, old.object.node.at("metadata.name").map_or(name, typed_text)];
+    patches(now).find_map(|(item, patch)| {
+        let found = find(&patch)?;
+        let is_aimed = match item.get("target") {
+            Some(target) => selects(target, old.object, names),
+            None => {
+                patch.text_at("kind") == kind && names.contains(&patch.text_at("metadata.name"))
+            }
+        };
+        let is_same =
+            |earlier: (&Node, Node)| earlier.0.same_data(item) && earlier.1.same_data(&patch);
+        (is_aimed && !patches(old.by).any(is_same)).then_some(found)
+    })
+}
+
+/// Each document of each patch, after the item that lists it.
+fn patches(by: &Deployment) -> impl Iterator<Item = (&'static Node, Node)> {
+    settings(by).flat_map(move |holder| {
+        let keys = ["patches", "patchesStrategicMerge", "patchesJson6902"];
+        keys.into_iter().flat_map(move |key| holder.items_at(key)).flat_map(move |item| {
+            let body = item.get("path").or(item.get("patch")).unwrap_or(item);
+            let documents = patch_file(by, &holder, body)
+                .map_or_else(|| yaml::parse_inside(body).documents, <[Node]>::to_vec);
+            documents.into_iter().map(move |patch| (item, patch))
         })
-    };
-    let patches = |holder: Node| {
-        let items = ["patches", "patchesStrategicMerge"].map(|key| holder.items_at(key));
-        items.into_iter().flatten().map(move |item| (holder, item))
-    };
-    // One that was there before has spared it.
-    let is_new = |(_, item): &(Node, &Node)| {
-        item.get("target").is_none()
-            || !settings(pruned.by).flat_map(patches).any(|(_, old)| old.same_data(item))
-    };
-    settings(now).flat_map(patches).filter(is_new).find_map(aimed)
+    })
 }
 
 /// The namespace is left out, as the object may have had another when the patch met it.

@@ -69,8 +69,9 @@ impl<'a> Change<'a> {
             (None, None) => match self.renamed(pruned, now) {
                 Some(new) => (Cause::Renamed, blame::new_name(pruned, new), Some(new)),
                 None => {
-                    let patch = blame::deleting_patch(pruned, now);
-                    (Cause::Removed, patch.unwrap_or(pruned.object.span()), None)
+                    let line = blame::deleting_patch(pruned, now)
+                        .or_else(|| blame::new_path(pruned, now, self.after.snapshot));
+                    (Cause::Removed, line.unwrap_or(pruned.object.span()), None)
                 }
             },
         };

@@ -9,6 +9,7 @@ mod pairing;
 mod path;
 mod quantity;
 
+pub use blame::removing_patch;
 pub use deletion::{Cause, Deletion};
 pub use fields::{Difference, as_stored, differences, differences_at};
 pub use live::Live;

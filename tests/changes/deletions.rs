@@ -357,3 +357,11 @@ fn kinds_can_be_added() {
     repo.write(".gitops-lint.yaml", "rules: {data-deleted: {params: {moreKinds: [Database]}}}");
     assert_eq!(repo.changes(), DELETED);
 }
+
+#[test]
+fn a_new_path_is_blamed_for_what_it_leaves_behind() {
+    let repo = flux_with_claim("prune: true");
+    repo.write("apps/store/web.yaml", crate::WEB);
+    repo.edit(SHOP, "apps/shop", "apps/store");
+    assert_eq!(repo.changes(), [format!("data-deleted {SHOP}:6")]);
+}

@@ -219,3 +219,35 @@ fn a_blank_counts_where_it_can_only_be_meant_to_remove() {
     assert_eq!(with(flux(""), "priorityClassName: high\n      tolerations: null"), NONE);
     assert_eq!(with(flux(""), "hostname: web\n      affinity: {}"), NONE);
 }
+
+#[test]
+fn a_removal_by_a_patch_is_shown_on_the_patch() {
+    let listing = "apps/shop/kustomization.yaml";
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {clusterIP: None}}";
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {a: b, c: d}}";
+    let class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: web}, parameters: {a: b}}";
+    let stays = "removed-field-stays";
+    for (rule, manifest, patch) in [
+        (stays, service, "- {op: remove, path: /spec/clusterIP}"),
+        (stays, service, &service.replace("None", "null")),
+        (stays, secret, "- {op: remove, path: /stringData/c}"),
+        ("immutable-field-changed", class, "- {op: remove, path: /parameters}"),
+    ] {
+        let repo = argo_cd("").with(FILE, manifest).with(listing, "resources: [web.yaml]\n");
+        let repo = repo.committed();
+        let item = format!("patches:\n- target: {{name: web}}\n  patch: '{patch}'\n");
+        repo.write(listing, repo.read(listing) + &item);
+        assert_eq!(repo.changes(), [format!("{rule} {listing}:4")], "{patch}");
+    }
+}
+
+#[test]
+fn a_held_edit_is_shown_where_it_was_typed_and_not_on_a_null_that_a_patch_drops() {
+    let listing = "apps/shop/kustomization.yaml";
+    let head = "apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web}";
+    let release = format!("{{{head}, spec: {{suspend: true, values: {{a: , b: c}}}}}}");
+    let repo = flux("").with(FILE, release).with(listing, "resources: [web.yaml]\n").committed();
+    let item = format!("patches:\n- patch: '{{{head}, spec: {{timeout: 7m}}}}'\n");
+    repo.write(listing, repo.read(listing) + &item);
+    assert_eq!(repo.changes(), [format!("edit-will-not-land {listing}:3")]);
+}

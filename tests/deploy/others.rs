@@ -152,3 +152,22 @@ spec:
     - {clusterName: west, clusterOverrides: [{op: add, path: /metadata/labels/team, value: shop}]} # kubefed-override-invalid!",
     );
 }
+
+#[test]
+fn a_patch_gives_a_canarys_target_another_selector() {
+    judge(
+        "
+=== shop/kustomization.yaml
+resources: [web.yaml]
+patches:
+  - target: {kind: Deployment}
+    patch: '- {op: replace, path: /spec/selector/matchLabels, value: {service: web}}' # flagger-selector-unusable!
+=== shop/web.yaml
+@Deployment shop/web
+spec:
+  selector: {matchLabels: {app: web}}
+---
+@Canary shop/web
+spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}",
+    );
+}

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::removals::place;
 use super::{Hit, Scope};
-use crate::change::{Cause, Deletion, Difference, differences, differences_at, quantity};
+use crate::change::{
+    Cause, Deletion, Difference, differences, differences_at, quantity, removing_patch,
+};
 use crate::deploy::{Applied, Deployment, argocd};
 use crate::rules::World;
 use crate::rules::language::{Condition, Globs, Values};
@@ -118,7 +121,9 @@ impl Changed {
             self.fields.iter().find_map(|field| {
                 let all = differences_at(before.object, after.object, arena::text(field));
                 let found = all.iter().find(|it| self.reaches_server(world, before, after, it))?;
-                let evidence = Evidence::at(found.span).with("field", field).see("force", force);
+                let evidence = Evidence::at(place(before, after, found))
+                    .with("field", field)
+                    .see("force", force);
                 let was = found.before.map(|entry| entry.span().first_line());
                 Some(Hit::on(after, evidence.see("before", was)))
             })
@@ -247,7 +252,7 @@ impl EditHeld {
             let (edit, hold) = match &self.by {
                 Hold::Deployment(DeploymentHold::Pause) => {
                     let pause = pause(before.by).and(pause(after.by))?;
-                    (edits().next()?, pause)
+                    (plainest(edits())?, pause)
                 }
                 Hold::Deployment(DeploymentHold::DriftFilter) => {
                     after.drift_filters().next()?;
@@ -260,13 +265,19 @@ impl EditHeld {
                         .first()?
                         .span;
                     // Setting the hold is no edit that it holds back.
-                    (edits().find(|edit| edit.span != hold)?, hold)
+                    (plainest(edits().filter(|edit| edit.span != hold))?, hold)
                 }
             };
-            Some(Hit::on(after, Evidence::at(edit.span).with("field", edit.path).see("hold", hold)))
+            let evidence = Evidence::at(place(before, after, &edit)).with("field", edit.path);
+            Some(Hit::on(after, evidence.see("hold", hold)))
         };
         scope.edits().filter_map(hit).collect()
     }
+}
+
+/// A new patch also drops the object's nulls, so a field that is set shows the edit best.
+fn plainest(edits: impl Iterator<Item = Difference>) -> Option<Difference> {
+    edits.min_by_key(|edit| edit.after.is_none())
 }
 
 /// An Application that never had automatic sync is synced by hand, which is no pause.
@@ -292,7 +303,12 @@ impl NoLonger {
                 continue;
             }
             for place in self.holds.places(world, before.into(), &before.object.node) {
-                let evidence = Evidence { facts: place.facts, ..Evidence::at(after.object.span()) };
+                let is_it = |it: &&Difference| it.before.is_some_and(|it| it.span() == place.span);
+                let all = differences(before.object, after.object);
+                let field = all.iter().find(is_it);
+                let patch = field.and_then(|it| removing_patch(before, after.by, &it.path));
+                let span = patch.unwrap_or(after.object.span());
+                let evidence = Evidence { facts: place.facts, ..Evidence::at(span) };
                 hits.push(Hit::on(after, evidence.see("before", place.span)));
             }
         }

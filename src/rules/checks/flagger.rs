@@ -9,7 +9,7 @@ use super::{Hit, Scope};
 use crate::deploy::{Applied, argocd};
 use crate::rules::language::{At, Condition, Values};
 use crate::text::Evidence;
-use crate::yaml::{self, Node};
+use crate::yaml::{self, Entry, Node};
 
 /// Each workload that a Canary targets, with that Canary.
 fn targets<'a>(scope: &Scope<'a>) -> Vec<(Applied<'a>, Applied<'a>)> {
@@ -176,15 +176,12 @@ impl CanarySelector {
             let labels = shown.clone().unwrap_or_else(|| {
                 self.labels.iter().map(|label| crate::text::arena::text(label)).collect()
             });
-            let evidence = Evidence::at(selector.key_span)
+            let given = selector.value.entries_at("matchLabels");
+            // A label keeps its place through a patch, which the key above it does not.
+            let evidence = Evidence::at(given.first().map_or(selector.key_span, Entry::span))
                 .with("labels", labels.join(", "))
                 .see("canary", canary.object.span());
-            selector
-                .value
-                .entries_at("matchLabels")
-                .iter()
-                .all(|label| !labels.contains(&label.key))
-                .then(|| Hit::on(own, evidence))
+            given.iter().all(|label| !labels.contains(&label.key)).then(|| Hit::on(own, evidence))
         };
         targets(scope).into_iter().filter_map(hit).collect()
     }

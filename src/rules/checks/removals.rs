@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::changes::is_updated_in_place;
 use super::{Hit, Scope};
-use crate::change::{Difference, FieldPath, as_stored, differences};
+use crate::change::{Difference, FieldPath, as_stored, differences, removing_patch};
 use crate::deploy::Applied;
 use crate::kube::Id;
 use crate::rules::World;
@@ -153,11 +153,13 @@ impl Removed {
     }
 }
 
-/// Where a line left the object's own document, the key above it may now be an overlay's.
-fn place(before: Applied, after: Applied, field: &Difference) -> Span {
+/// A field that is gone is shown on the patch that removes it. Where a line left the object's own
+/// document, the key above it may now be an overlay's.
+pub(super) fn place(before: Applied, after: Applied, field: &Difference) -> Span {
     let was_own = field.before.is_some_and(|entry| before.object.is_own(entry.key_span));
     let is_elsewhere = field.after.is_none() && was_own && !after.object.is_own(field.span);
-    if is_elsewhere { after.object.span() } else { field.span }
+    let patch = field.after.is_none().then(|| removing_patch(before, after.by, &field.path));
+    patch.flatten().unwrap_or(if is_elsewhere { after.object.span() } else { field.span })
 }
 
 /// With the facts `field`, and `type` and `patch` for the `kubectl patch` that removes it.
