@@ -23,7 +23,7 @@ cases:
     help: If no script completes or copies it, delete it, or `git add` its files.
 why: |
   Nothing of a failed build is applied, so one missing file holds back every other change to it. Where no
-  controller in the repository builds the kustomization, two gaps are notes: a file that `.gitignore` names, and
+  controller in the repository builds the kustomization, two gaps are notes: what a `.gitignore` pattern hides, and
   a kustomization with no other YAML in its folder, unless the change at hand has deleted its files.
 examples:
   flagged:

@@ -18,8 +18,8 @@ cases:
 why: |
   kustomize says nothing when a target selects no object. The commit is deployed, and the cluster stays as it
   was. Builds with an unseen part, such as a remote base, are not judged. A target without a name, in a
-  component or in a controller's object, may stand ready for what is yet to come, and is a note. So is one whose
-  object the same kustomization lists in a comment.
+  component or in a controller's object, may stand ready for what is yet to come, and is a note. So is the name
+  `.*`, and a target whose object the same kustomization lists in a comment.
 examples:
   flagged:
     - files:

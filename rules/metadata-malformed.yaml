@@ -10,7 +10,9 @@ cases:
       path: $metadata.labels.*
       key:
         not: {regex: '(?-u)^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$'}
-  - forbid:
+  # Where no controller applies the file, a script may fill its blanks.
+  - match: {except: {appliedBy: [unknown], where: {path: "$metadata.labels.*", glob: ["*$*", "__*__", "%*%", "@*@"]}}}
+    forbid:
       path: $metadata.labels.*
       type: [string]
       not: {regex: '(?-u)^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$'}

@@ -27,11 +27,14 @@ pub enum Tool {
 }
 
 /// One set of controllers and all that they reach from their entry point.
+#[derive(Default)]
 pub struct Cluster {
     /// The folder of its entry point.
     pub name: String,
     pub deployments: Range<usize>,
     pub flux_version: Option<flux::Version>,
+    /// Git holds its bootstrap, so that nothing else is likely to be applied to it by hand.
+    pub bootstrapped: bool,
     /// Its deployers are commented out, or no bootstrapped cluster reaches them. What a parent would
     /// add to them is not known.
     pub dormant: bool,

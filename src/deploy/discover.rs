@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expand::{Entry, expand, is_deployer};
 use super::hints::cluster_name;
@@ -32,9 +32,9 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
     for (entry, tree) in entries.iter().zip(trees) {
         found.add(entry.name.clone(), None, tree);
     }
-    let bootstrapped = found.clusters.len();
+    found.clusters.iter_mut().for_each(|cluster| cluster.bootstrapped = true);
     let rest = found.add_other_roots(&context, unclaimed);
-    found.mark_dormant(&inventory, bootstrapped);
+    found.mark_dormant(&inventory);
     let has_v2 = found.deployments.iter().any(|deployment| deployment.tool == Tool::Flux);
     let named = hints.clusters.iter().filter(|(hint, _)| hint.controller == Tool::FluxV1);
     let mut flux_v1: Vec<_> = named.map(|(hint, _)| path::clamp(&hint.path)).collect();
@@ -99,7 +99,7 @@ impl Found {
         }));
         self.names.insert(name.clone());
         let deployments = start..self.deployments.len();
-        self.clusters.push(Cluster { name, deployments, flux_version: None, dormant: false });
+        self.clusters.push(Cluster { name, deployments, ..Cluster::default() });
     }
 
     /// Takes out of `unit` what a controller applies. Gives whether anything is left.
@@ -150,9 +150,14 @@ impl Found {
     }
 
     /// Deployers that are commented out are not live. Nor are Flux Kustomizations beside bootstrapped
-    /// clusters, unless they stand where clusters are kept.
-    fn mark_dormant(&mut self, inventory: &Inventory, bootstrapped: usize) {
+    /// clusters, unless they stand where clusters are kept; or in a folder whose kustomization
+    /// another one builds without them.
+    fn mark_dormant(&mut self, inventory: &Inventory) {
+        let bootstrapped = self.clusters.partition_point(|cluster| cluster.bootstrapped);
         let (live, others) = self.clusters.split_at_mut(bootstrapped);
+        let by_flux =
+            self.deployments.iter().filter(|by| by.tool == Tool::Flux && by.spec.is_some());
+        let built: FxHashMap<&str, usize> = by_flux.map(|by| (by.folder(), by.cluster)).collect();
         for cluster in others {
             let members = &mut self.deployments[cluster.deployments.clone()];
             let Some(unit) = members.first() else { continue };
@@ -161,8 +166,11 @@ impl Found {
                 .any(|above| path::name(above) == "clusters" && !is_in_live)
                 || live.iter().any(|it| path::parent(&it.name) == path::parent(&cluster.name));
             let first = unit.top().or(unit.inputs.first().map(|input| input.file));
+            let is_left_out = path::ancestors(&cluster.name).any(|above| {
+                !above.is_empty() && built.get(above).is_some_and(|by| *by != unit.cluster)
+            });
             cluster.dormant = first.is_some_and(|file| inventory.commented_out(file).is_some())
-                || !live.is_empty()
+                || (!live.is_empty() || is_left_out)
                     && !is_kept_with_clusters
                     && members.iter().all(|member| member.tool != Tool::ArgoCd);
             for member in members.iter_mut().filter(|_| cluster.dormant) {

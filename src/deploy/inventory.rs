@@ -205,7 +205,7 @@ fn is_in_chart_templates(snapshot: &Snapshot, file: &str) -> bool {
 /// Whether a line or a value starts with a directive of Go, Jinja, ERB or Terraform templates.
 fn is_template(text: &str) -> bool {
     let starts_directive = |part: &str| {
-        let part = part.trim_start_matches([' ', '\t', '-']);
+        let part = part.trim_start_matches([' ', '\t', '-', '[']);
         ["{{", "{%", "<%", "%{", "#%"].iter().any(|mark| part.starts_with(mark))
     };
     let is_directive = |line: &str| {

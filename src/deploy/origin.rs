@@ -13,6 +13,8 @@ use crate::text::is_templated;
 pub struct Origin {
     urls: BTreeSet<String>,
     branches: BTreeSet<String>,
+    /// The URLs of which several paths are asked, and none is here.
+    strangers: BTreeSet<String>,
 }
 
 /// An object's statement that the repository at `url` has a folder.
@@ -80,7 +82,13 @@ impl Origin {
         let inferred = entries.chain(most_used.map(|(name, _)| name)).filter(|name| !is_pin(name));
         let branches =
             inferred.chain(USUAL_BRANCHES).map(String::from).chain(hint.branches.clone()).collect();
-        Origin { urls, branches }
+        let strangers =
+            tallies.iter().filter(|(_, it)| it.found.is_empty() && it.missing.len() >= 3);
+        Origin { urls, branches, strangers: strangers.map(|(url, _)| url.clone()).collect() }
+    }
+
+    pub(super) fn is_stranger(&self, url: &str) -> bool {
+        self.strangers.contains(&normalise(url))
     }
 
     pub fn is_this_repository(&self, url: &str) -> bool {
@@ -119,13 +127,14 @@ fn own_urls(remotes: BTreeSet<String>, tallies: &BTreeMap<String, Tally>) -> BTr
             found.len() == best && best >= needed.max(missing.len())
         });
     }
+    let is_fork = !tallies.keys().any(|url| remotes.contains(url));
     // Mirrors, and artifacts that CI pushes from here.
     let mirrors = those(&|url, Tally { found, missing, claims }| {
         // Tenants' repositories on our own host often keep their deployers where we keep ours.
         let is_neighbour = own.iter().any(|own| own.split('/').next() == url.split('/').next());
         let is_layout = is_neighbour && claims.iter().all(|claim| claim.leads_back());
         found.len() >= 3 && missing.is_empty() && !is_layout
-            || is_namesake(&remotes, url) && found.len() > missing.len()
+            || is_fork && is_namesake(&remotes, url) && found.len() > missing.len()
     });
     own.extend(mirrors);
     own.into_iter().chain(remotes.iter().cloned()).collect()
@@ -196,6 +205,20 @@ mod tests {
         let origin = Origin::infer(&snapshot, &hint, claims.as_flattened());
         assert!(origin.is_this_repository("registry/fleet"));
         assert!(!origin.is_this_repository("h/us/tenants"));
+    }
+
+    #[test]
+    fn a_namesake_is_another_repository_where_our_own_is_in_use() {
+        let snapshot = Snapshot::of([("flux/a.yaml", "")]);
+        let claims = ["h/us/infra", "h/private/infra"].map(|url| Claim {
+            url: url.into(),
+            revision: "main",
+            folder: "flux".into(),
+            file: "apps/a.yaml",
+            is_entry: false,
+        });
+        let hint = RepositoryHint { urls: vec!["h/us/infra".into()], branches: vec![] };
+        assert!(!Origin::infer(&snapshot, &hint, &claims).is_this_repository("h/private/infra"));
     }
 
     #[test]

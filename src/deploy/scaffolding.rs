@@ -51,7 +51,8 @@ fn is_set_aside(snapshot: &Snapshot, folder: &str) -> bool {
     match name.trim_matches(['.', '_']) {
         // Beside `prod` or `staging`, `test` is an environment.
         "test" => {
-            let is_environment = |other: &&str| *other != folder && environment_of(other).is_some();
+            let is_environment =
+                |other: &&str| environment_of(other).is_some_and(|it| it != "test");
             !["overlays", "clusters", "envs", "environments"].contains(&path::name(parent))
                 && !snapshot.children(parent).iter().any(is_environment)
         }
@@ -59,6 +60,7 @@ fn is_set_aside(snapshot: &Snapshot, folder: &str) -> bool {
         "archive" | "snapshots" => parent.is_empty() || name.starts_with(['.', '_']),
         // Kubebuilder's manifests are completed by `make`.
         "config" => snapshot.file(&path::child(parent, "PROJECT")).is_some(),
+        "vendor" => snapshot.file(&path::child(parent, "go.mod")).is_some(),
         bare => FOLDERS.contains(&bare) || name.contains("{{"),
     }
 }

@@ -1,7 +1,7 @@
 //! Tells the gaps that are meant from the faults, in what no controller applies.
 
 use ignore::gitignore::GitignoreBuilder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Deployment, Fault, FaultKind, Tool};
 use crate::kustomize::{self, Builder, Role};
@@ -14,24 +14,25 @@ use crate::yaml::Node;
 /// With no controller in sight one elsewhere may build it, so the signs must then be plainer.
 pub(super) fn excuse_missing_files(snapshot: &Snapshot, deployments: &mut [Deployment]) {
     let has_controller = deployments.iter().any(|it| it.spec.is_some());
+    // One note serves all that a pattern hides.
+    let mut named = FxHashSet::default();
     for unit in deployments.iter_mut().filter(|it| it.tool == Tool::Unknown) {
-        if !unit.build_faults.iter().any(is_simply_missing) {
-            continue;
-        }
-        let is_local = |fault: &mut kustomize::Fault| {
-            let is_meant = |pattern: String| {
-                has_controller
-                    || fault.evidence.fact("entry").map(path::name) == Some(path::name(&pattern))
-                    || feeds_a_secret(snapshot, &fault.evidence)
+        for fault in std::mem::take(&mut unit.build_faults) {
+            let is_meant = |pattern: &String| {
+                is_by_name(pattern)
+                    || is_simply_missing(&fault)
+                        && (has_controller || feeds_a_secret(snapshot, &fault.evidence))
             };
-            is_simply_missing(fault)
-                && ignore_pattern(snapshot, &fault.evidence).is_some_and(is_meant)
-        };
-        for fault in unit.build_faults.extract_if(.., is_local).collect::<Vec<_>>() {
-            unit.fault(FaultKind::InputKeptOutOfGit, fault.evidence);
+            let is_missing = fault.kind == kustomize::FaultKind::MissingFile;
+            let pattern = is_missing.then(|| ignore_pattern(snapshot, &fault.evidence)).flatten();
+            match pattern.filter(is_meant).map(|pattern| named.insert(pattern)) {
+                Some(true) => unit.fault(FaultKind::InputKeptOutOfGit, fault.evidence),
+                Some(false) => {}
+                None => unit.build_faults.push(fault),
+            }
         }
         let least = if has_controller { 1 } else { 2 };
-        if unit.top().is_some_and(|top| is_stencil(snapshot, top, least)) {
+        if unit.top().is_some_and(|top| !unit.build_faults.is_empty() && is_stencil(snapshot, top, least)) {
             let faults = unit.build_faults.extract_if(.., |fault| is_simply_missing(fault));
             if let Some(first) = faults.min_by_key(|fault| fault.evidence.span.order()) {
                 let wanted = wanted_by(&first.evidence);
@@ -55,6 +56,12 @@ fn wanted_by(entry: &Evidence) -> Option<String> {
     path::join(path::parent(entry.span.path()), entry.fact("entry")?)
 }
 
+/// A pattern such as `*.env` may catch a file by accident; one with its name or folder does not.
+fn is_by_name(pattern: &str) -> bool {
+    let mut names = pattern.rsplit('/').filter(|name| !["", "*", "**"].contains(name));
+    names.next().is_some_and(|name| !name.contains(['*', '?', '[']))
+}
+
 /// The pattern under which git ignores the file.
 fn ignore_pattern(snapshot: &Snapshot, entry: &Evidence) -> Option<String> {
     let wanted = wanted_by(entry)?;
@@ -65,7 +72,8 @@ fn ignore_pattern(snapshot: &Snapshot, entry: &Evidence) -> Option<String> {
             patterns.add_line(None, line).ok();
         }
         let patterns = patterns.build().ok()?;
-        let found = patterns.matched_path_or_any_parents(path::below(&wanted, folder)?, false);
+        let is_folder = !path::name(&wanted).contains('.');
+        let found = patterns.matched_path_or_any_parents(path::below(&wanted, folder)?, is_folder);
         Some(Some(found.inner()?.original().to_owned()).filter(|_| found.is_ignore()))
     };
     path::ancestors(&wanted).find_map(verdict)?

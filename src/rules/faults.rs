@@ -17,8 +17,7 @@ pub fn explain_faults(snapshot: &Snapshot, faults: &[Fault]) -> anyhow::Result<V
             rules.extend(ActiveRule::new(rule, None, &[], true).map_err(anyhow::Error::msg)?);
         }
     }
-    let cluster =
-        Cluster { name: String::new(), deployments: 0..1, flux_version: None, dormant: false };
+    let cluster = Cluster { deployments: 0..1, ..Cluster::default() };
     let fleet = Fleet {
         snapshot,
         hints: &Hints::default(),

@@ -144,6 +144,7 @@ resources: [web.yaml, rendered.yaml] # kustomize-file-missing{sign}"
         ));
     };
     with("**/rendered.yaml", "?");
+    with("/shop/rendered.yaml", "?");
     with("render*", "!");
 }
 
@@ -163,4 +164,53 @@ patches:
 === shop/api.yaml
 @Service shop/api",
     ));
+}
+
+#[test]
+fn a_script_may_fill_a_blank_in_a_label() {
+    let labelled =
+        |mark| format!("\n=== shop/web.yaml\n@Service a/b\n  labels: {{pool: $pool}}{mark}");
+    judge(&labelled(""));
+    judge(&shop(&labelled(" # metadata-malformed!")));
+}
+
+#[test]
+fn go_s_vendored_and_test_files_are_no_manifests() {
+    let broken = "@Service a/b\n  uid: 5cbdfb4d";
+    judge(&format!("=== vendor/a.yaml\n{broken}\n=== test/a.yaml\n{broken}\n=== test-plan.txt\n=== go.mod\n"));
+}
+
+#[test]
+fn kustomizations_with_none_of_their_paths_here_are_for_another_repository() {
+    let of = |name| format!("@Kustomization flux-system/{name}\nspec: {{path: {name}, @SOURCE}}");
+    judge(&format!("=== tools/seed.yaml\n{}", ["istio", "flagger", "web"].map(of).join("\n---\n")));
+    judge(&format!("=== tools/seed.yaml\n{} # path-missing!", of("web")));
+}
+
+#[test]
+fn a_root_that_is_applied_by_hand_may_depend_on_another_and_leave_one_out() {
+    judge(
+        "
+=== clusters/home/root.yaml
+@Kustomization flux-system/home
+spec: {path: clusters/home, dependsOn: [{name: storage}], @SOURCE}
+---
+@Kustomization flux-system/apps
+spec: {path: apps, @SOURCE}
+=== setup/storage.yaml
+@Kustomization flux-system/storage
+spec: {path: storage, @SOURCE}
+=== storage/class.yaml
+@Namespace storage
+=== apps/kustomization.yaml
+resources: [namespace.yaml]
+=== apps/namespace.yaml
+@Namespace shop
+=== apps/old/ks.yaml
+@Kustomization flux-system/old
+spec: {path: apps/old/app, postBuild: {substitute: {APP: old}}, @SOURCE}
+=== apps/old/app/settings.yaml
+@ConfigMap shop/old
+data: {host: '${DOMAIN}'}",
+    );
 }

@@ -246,8 +246,9 @@ pub(super) fn resolve(
             .unwrap_or((None, Err("generated artifact")));
     }
     let Some(source) = cluster.find(id).or(context.sources.only(id)) else {
-        let is_ours =
-            id.name == "flux-system" || context.origin.is_this_repository(&placeholder_url(id));
+        let url = placeholder_url(id);
+        let is_ours = id.name == "flux-system" && !context.origin.is_stranger(&url)
+            || context.origin.is_this_repository(&url);
         let ignore = sourceignore.clone();
         return (None, Ok(Artifact { ignore, is_guess: !is_ours, ..Artifact::default() }));
     };

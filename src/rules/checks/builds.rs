@@ -58,6 +58,7 @@ impl MissedAim {
             let evidence = aim.explain()?;
             let file = snapshot.file(aim.entry.span.path())?;
             let is_policy = (is_shared(file)
+                || aim.entry.text_at("name") == ".*"
                 || switch_of(aim).is_some_and(|it| switches.contains(&it)))
                 && !names_one_object(aim, &evidence);
             let waiting = waiting.entry(file.path).or_insert_with(|| switched_off(snapshot, file));

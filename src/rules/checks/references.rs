@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::{Hit, Scope};
 use crate::deploy::{Applied, Deployment, Fleet, flux};
 use crate::kube::{Id, Object};
+use crate::repo::path;
 use crate::rules::language::{Globs, Path};
 use crate::text::{Evidence, Span, is_near, is_templated};
 use crate::yaml::Node;
@@ -150,15 +151,22 @@ fn is_made_elsewhere(scope: &Scope, holder: Applied, wanted: Id) -> bool {
         world.of_kind(group, kind).iter().filter(|maker| maker.by.cluster == holder.by.cluster)
     };
     let is_open = |namespace: &str| namespace.is_empty() || is_templated(namespace);
-    let members = fleet.members(fleet.cluster_of(holder.by));
+    let cluster = fleet.cluster_of(holder.by);
+    let members = fleet.members(cluster);
     let could_be_it = |other: Applied| {
-        let namespace = other.object.id.namespace;
+        let (namespace, theirs) = (other.object.id.namespace, fleet.cluster_of(other.by));
+        let is_another_root = !cluster.bootstrapped
+            && !theirs.dormant
+            && path::parent(&theirs.name) != path::parent(&cluster.name)
+            && !theirs.name.split('/').any(|folder| folder == "clusters");
         let is_placed_later = is_open(namespace) || is_open(wanted.namespace);
         match members {
             // Without a controller in sight, nothing says where the two end up.
             [only] if only.spec.is_none() => true,
             // Without a bootstrap in git, other folders may be synced to the same cluster.
-            [first, ..] if first.spec.is_none() => is_placed_later || namespace == wanted.namespace,
+            [first, ..] if first.spec.is_none() || is_another_root => {
+                is_placed_later || namespace == wanted.namespace
+            }
             _ => is_placed_later && other.by.cluster == holder.by.cluster,
         }
     };
