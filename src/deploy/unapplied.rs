@@ -32,7 +32,10 @@ pub(super) fn excuse_missing_files(snapshot: &Snapshot, deployments: &mut [Deplo
             }
         }
         let least = if has_controller { 1 } else { 2 };
-        if unit.top().is_some_and(|top| !unit.build_faults.is_empty() && is_stencil(snapshot, top, least)) {
+        if unit
+            .top()
+            .is_some_and(|top| !unit.build_faults.is_empty() && is_stencil(snapshot, top, least))
+        {
             let faults = unit.build_faults.extract_if(.., |fault| is_simply_missing(fault));
             if let Some(first) = faults.min_by_key(|fault| fault.evidence.span.order()) {
                 let wanted = wanted_by(&first.evidence);

@@ -1,5 +1,7 @@
 //! Flux's ignore patterns. They look like git's, but go-git's matcher reads them.
 
+use rustc_hash::FxHashSet;
+
 use super::wildcard::{Syntax, Wildcard};
 use super::{MAX_PATTERN, near};
 
@@ -69,6 +71,15 @@ impl IgnorePattern {
             Shape::Malformed => false,
         };
         found && (!self.folders_only || is_folder || names.next().is_some())
+    }
+
+    /// Whether some path made of these names could match. There are far fewer names than paths.
+    pub fn may_match(&self, names: &FxHashSet<&str>) -> bool {
+        match &self.shape {
+            Shape::Name(name) => name.matches_any(names),
+            Shape::Path(steps) => steps.iter().all(|step| step.name.matches_any(names)),
+            Shape::Malformed => false,
+        }
     }
 
     /// For a pattern with no slash: whether it matches one name. Many can then share a split path.

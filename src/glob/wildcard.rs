@@ -6,6 +6,8 @@
 use std::ops::RangeInclusive;
 use std::str::Chars;
 
+use rustc_hash::FxHashSet;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Syntax {
     Gobwas,
@@ -56,6 +58,13 @@ impl Wildcard {
     /// gobwas tests `a*b` as a prefix and a suffix, and does not check that they are apart.
     pub(super) fn letting_ends_overlap(self) -> Wildcard {
         Wildcard { ends_overlap: true, ..self }
+    }
+
+    pub(super) fn matches_any(&self, texts: &FxHashSet<&str>) -> bool {
+        match &self.tokens[..] {
+            [Token::Text(whole)] => texts.contains(whole.as_str()),
+            _ => texts.iter().any(|text| self.matches(text)),
+        }
     }
 
     /// Only the latest star is ever widened, so the time is at most pattern times text.

@@ -1,6 +1,6 @@
 //! A repository's files at one moment.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{File, FileKind, path};
 use crate::text::nearest;
@@ -126,6 +126,11 @@ impl Snapshot {
             rest = &rest[slash.map_or(1, inside)..];
         }
         children
+    }
+
+    /// The names of all files and folders.
+    pub fn names(&self) -> FxHashSet<&'static str> {
+        self.nodes.keys().map(|path| path::name(path)).collect()
     }
 
     /// Every folder but the root, sorted.

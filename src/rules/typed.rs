@@ -58,7 +58,7 @@ pub fn read_typed<T: DeserializeOwned>(source: &'static Source) -> Result<T, Mis
             return Mistake::new(
                 span,
                 text,
-                "`gitops-lint schema` describes the format, and gives completion in editors.",
+                "`gitops-lint schema config` and `gitops-lint schema rule` describe the formats.",
             );
         };
         let mut names = rest.split('`').step_by(2);

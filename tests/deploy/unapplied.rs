@@ -177,7 +177,9 @@ fn a_script_may_fill_a_blank_in_a_label() {
 #[test]
 fn go_s_vendored_and_test_files_are_no_manifests() {
     let broken = "@Service a/b\n  uid: 5cbdfb4d";
-    judge(&format!("=== vendor/a.yaml\n{broken}\n=== test/a.yaml\n{broken}\n=== test-plan.txt\n=== go.mod\n"));
+    judge(&format!(
+        "=== vendor/a.yaml\n{broken}\n=== test/a.yaml\n{broken}\n=== test-plan.txt\n=== go.mod\n"
+    ));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! What a Flux source holds of this repository.
 
+use std::cell::LazyCell;
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::generated::{self, Copies};
 use super::ignore::{IgnoreLine, sourceignore_lines, spec_ignore_lines};
@@ -163,7 +164,11 @@ impl Sources {
                 known.push(*source);
             }
         }
-        Sources { by_name, sourceignore: sourceignore_lines(snapshot).into() }
+        // Each line is tried on each file read. The first stays, since any line lifts the defaults.
+        let (mut lines, names) = (sourceignore_lines(snapshot), LazyCell::new(|| snapshot.names()));
+        let mut folders = FxHashSet::default();
+        lines.retain(|line| folders.insert(line.folder) || line.pattern.may_match(&names));
+        Sources { by_name, sourceignore: lines.into() }
     }
 
     /// The source that a reference means wherever it is used: all of that name agree.

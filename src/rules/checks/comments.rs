@@ -14,8 +14,8 @@ use crate::text::{Evidence, Span, nearest};
 pub(in crate::rules) struct Suppressions {
     /// By the start of their file, in order.
     by_file: FxHashMap<Span, Vec<Comment>>,
-    /// The rule ids of the `allow` comments that hold, by file and line. Line 0 is the whole file.
-    allowing: FxHashMap<(Span, usize), Vec<Span>>,
+    /// The rule ids of the `allow` comments that hold, by file, line and id. Line 0 is the whole file.
+    allowing: FxHashMap<(Span, usize, &'static str), Vec<Span>>,
     /// The `accept` comments that the change adds.
     accepts: Vec<Comment>,
     /// The rule ids that allowed something.
@@ -48,10 +48,12 @@ impl Suppressions {
                 _ => continue,
             };
             for line in lines {
-                allowing
-                    .entry((comment.span.source.start(), line))
-                    .or_default()
-                    .extend(&comment.rules);
+                for &rule in &comment.rules {
+                    allowing
+                        .entry((rule.source.start(), line, rule.text()))
+                        .or_default()
+                        .push(rule);
+                }
             }
         }
         let by_file = comments
@@ -91,7 +93,8 @@ impl Suppressions {
             (hit.evidence.span, hit.subject.map(|subject| subject.applied.object.id));
         let file = at.source.start();
         let lines = self.by_file.contains_key(&file).then(|| [0, at.start().line]);
-        let in_file = lines.iter().flatten().filter_map(|&line| self.allowing.get(&(file, line)));
+        let in_file =
+            lines.iter().flatten().filter_map(|&line| self.allowing.get(&(file, line, rule)));
         let accepts = self.accepts.iter().filter(|comment| {
             self.comparing.contains(rule) && !comment.has_expired() && comment.accepts(object)
         });

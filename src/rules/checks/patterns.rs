@@ -1,5 +1,7 @@
 //! Checks that patterns match something, each in the dialect of the controller that reads it.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -159,8 +161,10 @@ fn flux_misses<'a>(scope: &Scope<'a>) -> Vec<Hit<'a>> {
             .flat_map(|source| flux::spec_ignore_lines(source, "")),
     );
 
+    let names = LazyCell::new(|| fleet.snapshot.names());
     let matches = |pattern: &IgnorePattern, folder| {
-        fleet.snapshot.below(folder).iter().any(|file| pattern.matches(file.path, false))
+        pattern.may_match(&names)
+            && fleet.snapshot.below(folder).iter().any(|file| pattern.matches(file.path, false))
     };
     // What git ignores is in no checkout that we see, and is often listed in both files.
     let git_ignores = fleet.snapshot.file(".gitignore").map_or("", |file| file.text());
