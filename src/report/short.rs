@@ -4,16 +4,19 @@ use std::io::{self, Write};
 
 use super::diagnostic::Painter;
 use super::{Options, printable, wording};
-use crate::finding::Outcome;
+use crate::finding::{Finding, Outcome};
 
 pub fn write(outcome: &Outcome, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     let painter = Painter::new(options.color);
     for finding in &outcome.findings {
-        let span = finding.place.span;
-        let location = format!("{span}:{}", span.start().column);
-        let message = wording::marked(&finding.message, span);
-        let heading = painter.heading(finding);
-        writeln!(out, "{}: {heading} {}", printable(&location), printable(&message))?;
+        writeln!(out, "{}", line(&painter, finding))?;
     }
     writeln!(out, "{}", wording::summary(outcome))
+}
+
+pub(super) fn line(painter: &Painter, finding: &Finding) -> String {
+    let span = finding.place.span;
+    let location = format!("{span}:{}", span.start().column);
+    let message = wording::marked(&finding.message, span);
+    format!("{}: {} {}", printable(&location), painter.heading(finding), printable(&message))
 }

@@ -244,3 +244,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn many_notes_of_one_rule_get_a_line_each() {
+    let source = Source::new("a.yaml", "a: 1\n");
+    let excerpts = |severity, changes| {
+        let findings = (0..5).map(|_| Finding { severity, ..finding(place(source, "a", "")) });
+        let text = render(Format::Text, &Outcome { changes, ..outcome(findings.collect()) });
+        assert_eq!(text.matches("Something is wrong").count(), 5);
+        text.matches("a: 1").count()
+    };
+    assert_eq!(excerpts(Severity::Note, None), 3);
+    assert_eq!(excerpts(Severity::Note, Some(Vec::new())), 5);
+    assert_eq!(excerpts(Severity::Warning, None), 5);
+}
