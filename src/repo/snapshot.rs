@@ -1,5 +1,6 @@
 //! A repository's files at one moment.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{File, FileKind, path};
@@ -29,7 +30,7 @@ pub enum Lookup {
 impl Snapshot {
     /// Of two files with one path, the first counts.
     pub fn new(mut files: Vec<&'static File>) -> Snapshot {
-        files.sort_by_key(|file| file.path);
+        files.par_sort_by_key(|file| file.path);
         files.dedup_by_key(|file| file.path);
         let mut nodes = FxHashMap::with_capacity_and_hasher(files.len() * 2, Default::default());
         nodes.insert("", Lookup::Folder(""));

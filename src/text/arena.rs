@@ -46,7 +46,7 @@ pub fn charge(bytes: usize) {
 /// threads too. Freeing a large block teaches it to keep the next one in the heap, where it stays.
 pub fn widen_heap() {
     for _ in 0..2 {
-        std::hint::black_box(Vec::<u8>::with_capacity(8 << 20));
+        std::hint::black_box(Vec::<u8>::with_capacity(30 << 20));
     }
 }
 
