@@ -24,7 +24,8 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
         || flux::entries(snapshot, hints, &unclaimed),
     );
     let mut claims = flux::claims(&sources, &entries, &unclaimed);
-    let by_argo_cd = unclaimed.par_iter().flat_map_iter(|it| it.objects.iter().flat_map(argocd::claims));
+    let by_argo_cd =
+        unclaimed.par_iter().flat_map_iter(|it| it.objects.iter().flat_map(argocd::claims));
     claims.par_extend(by_argo_cd);
     let origin = Origin::infer(snapshot, &hints.repository, &claims);
     entries.extend(named_entries(hints, &entries));

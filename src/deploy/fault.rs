@@ -47,6 +47,8 @@ pub enum FaultKind {
     ValueFileMissing,
     /// A `directory` block keeps kustomize from running. Facts: `path`. Related: `kustomization`.
     KustomizeSwitchedOff,
+    /// A source has settings for two tools. Facts: `key`, `other`. Related: `other`.
+    SeveralTools,
     /// An `include` misses a manifest that it was meant for. Facts: `path`, perhaps `suggestion`.
     /// Related: `manifest`.
     IncludeLeavesOut,

@@ -272,3 +272,23 @@ spec: {path: ./shop, prune: true, kubeConfig: {secretRef: {name: edge}}, @SOURCE
 @Service shop/web",
     ));
 }
+
+#[test]
+fn a_failure_elsewhere_does_not_excuse_a_slip_within_one_deployment() {
+    judge(&shop(
+        "
+=== clusters/prod/blog.yaml
+@Kustomization flux-system/blog
+spec: {path: ./blog, @SOURCE} # path-missing!
+=== clusters/prod/charts.yaml
+@HelmRepository shop/common
+=== shop/web.yaml
+@HelmRepository shop/charts
+---
+@HelmRelease shop/web
+spec: {chart: {spec: {sourceRef: {kind: HelmRepository, name: chatrs}}}} # flux-reference-missing!
+---
+@HelmRelease shop/api
+spec: {chart: {spec: {sourceRef: {kind: HelmRepository, name: comon}}}}",
+    ));
+}

@@ -33,6 +33,7 @@ pub(in crate::deploy) fn deploy(
         let source = folder.map_or(*source, |folder| {
             with_overrides(context, source, folder, application, deployment)
         });
+        check_one_tool(&source, deployment);
         check_value_files(context, spec, &source, folder, deployment);
         match folder {
             Some(folder) => render(context, &source, folder, deployment),
@@ -103,16 +104,30 @@ fn with_overrides(
     })
 }
 
+/// Argo CD removes a block that holds only defaults, and then detects the tool again.
+fn settings_for(source: &Node, tool: &str) -> Option<&'static Entry> {
+    let is_set = |entry: &Entry| !entry.value.is_empty() && entry.value.boolean() != Some(false);
+    let has_content = |entry: &Entry| {
+        is_set(entry) && (entry.key != "jsonnet" || entry.value.entries().iter().any(is_set))
+    };
+    source.entry(tool).filter(|block| block.value.entries().iter().any(has_content))
+}
+
+fn check_one_tool(source: &Node, deployment: &mut Deployment) {
+    // An empty `plugin` is not removed.
+    let plugin = source.entry("plugin").filter(|block| block.value.is_map());
+    let others = ["helm", "kustomize", "directory"].map(|tool| settings_for(source, tool));
+    let mut blocks = plugin.into_iter().chain(others.into_iter().flatten());
+    if let (Some(first), Some(second)) = (blocks.next(), blocks.next()) {
+        let evidence =
+            Evidence::at(second.key_span).with("key", second.key).with("other", first.key);
+        deployment.fault(FaultKind::SeveralTools, evidence.see("other", first.key_span));
+    }
+}
+
 fn render(context: &Context, source: &Node, folder: &'static str, deployment: &mut Deployment) {
     let named_at = source.at("path").map_or(source.span, |node| node.span);
-    // Argo CD removes a block that holds only defaults, and then detects the tool again.
-    let is_set = |entry: &Entry| !entry.value.is_empty() && entry.value.boolean() != Some(false);
-    let has_content = |block: &Node| {
-        block.entries().iter().any(|entry| {
-            is_set(entry) && (entry.key != "jsonnet" || entry.value.entries().iter().any(is_set))
-        })
-    };
-    let block = |tool| source.entry(tool).filter(|entry| has_content(&entry.value));
+    let block = |tool| settings_for(source, tool);
     match context.builder.file_in(folder) {
         // Most plugins wrap kustomize, so its build is the best account of what they apply.
         file if source.get("plugin").is_some() => {

@@ -44,19 +44,29 @@ impl Reference {
             holders.entry((holder.by.cluster, holder.by.destination)).or_default().push(holder);
         }
         let mut hits = Vec::new();
-        for holders in holders.into_values().filter(|holders| is_known(fleet, holders[0].by)) {
+        for holders in holders.into_values().filter(|all| !fleet.cluster_of(all[0].by).dormant) {
             let targets = self.targets(fleet, holders[0].by);
+            let members = fleet.members(fleet.cluster_of(holders[0].by));
+            let has_failure = members.iter().any(Deployment::fails);
             for holder in holders {
                 for found in self.path.find(&holder.object.node) {
                     let wanted = Id { group: "", ..flux::dependency(holder.object, &found.node) };
                     if targets.contains_key(&wanted) || is_made_elsewhere(scope, holder, wanted) {
                         continue;
                     }
+                    // A failed build may hide the object, unless its near twin stands right here.
+                    let is_sure = |evidence: &Evidence| {
+                        let is_own = |span: Span| holder.by.input(span.path()).is_some();
+                        let mut related = evidence.related.iter();
+                        !has_failure
+                            || !holder.by.fails()
+                                && related.any(|&(role, at)| role == "found" && is_own(at))
+                    };
                     let evidence = match self.differs {
                         Part::Cluster => unapplied(scope, holder, &found.node, wanted),
                         _ => self.evidence(&found.node, wanted, &targets),
                     };
-                    hits.extend(evidence.map(|evidence| Hit::on(holder, evidence)));
+                    hits.extend(evidence.filter(is_sure).map(|evidence| Hit::on(holder, evidence)));
                 }
             }
         }
@@ -129,12 +139,6 @@ impl Reference {
 
 fn is_source(kind: &str) -> bool {
     !matches!(kind, "Kustomization" | "HelmRelease")
-}
-
-/// Whether the cluster is live, and no failed build keeps objects out of sight.
-fn is_known(fleet: &Fleet, member: &Deployment) -> bool {
-    let cluster = fleet.cluster_of(member);
-    !cluster.dormant && !fleet.members(cluster).iter().any(Deployment::fails)
 }
 
 /// The objects of that kind and name in any namespace, anywhere in the repository.
