@@ -9,7 +9,8 @@ help: |
 labels: {needed: read from here}
 why: |
   With the annotation, Argo CD renders again only when a listed path changes. The source's own path is not
-  implied, and neither are its bases or value files.
+  implied, and neither are its bases or value files. Releases before 2.11 read the annotation only when a webhook
+  calls.
 examples:
   flagged:
     - files:

@@ -7,6 +7,8 @@ forbid:
     glob:
       - "{fluxcd.io,flux.weave.works}/{ignore,automated,locked,locked_user,locked_msg,tag_all,tag.*}"
       - "{filter,registry,repository,tag}.fluxcd.io/*"
+  # Switched off, these ask for what Flux v2 does anyway.
+  not: {equals: "false"}
 cases:
   - match: {appliedBy: [flux]}
     fix: {remove: field, safe: true}
@@ -31,6 +33,9 @@ examples:
             annotations:
               fluxcd.io/automated: "true" # here
   clean:
+    - appliedBy: flux
+      files:
+        web.yaml: "{apiVersion: v1, kind: Service, metadata: {name: web, annotations: {fluxcd.io/automated: 'false'}}}"
     - |
       apiVersion: helm.fluxcd.io/v1
       kind: HelmRelease

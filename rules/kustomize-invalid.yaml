@@ -2,11 +2,12 @@ id: kustomize-invalid
 severity: error
 summary: kustomize refuses a kustomization for another reason.
 check: {name: build-fault, kind: invalid}
-message: "the build fails: {reason}"
+message: "with kustomize 5.8 the build fails: {reason}"
 help: Mend this entry. `kustomize build` on its folder shows the same failure.
 why: |
   This covers what has no rule of its own, such as a generator that merges into nothing or a value of the
-  wrong type.
+  wrong type. Older releases accept more: a plain path under `patches` before 5.0, an empty kustomization before
+  5.1, and `images` beside a PodSecurityPolicy before 5.7.
 examples:
   flagged:
     - files:

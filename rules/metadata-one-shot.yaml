@@ -10,7 +10,7 @@ cases:
   - match: {group: argoproj.io, kind: [Application, ApplicationSet]}
     forbid:
       path: metadata.annotations.{"argocd.argoproj.io/refresh", "argocd.argoproj.io/hydrate", "argocd.argoproj.io/application-set-refresh"}
-    message: "Argo CD removes `{key}` once it has acted on it, so {object} never stays in sync"
+    message: "Argo CD removes `{key}` once it has acted on it, and git puts it back: {object} is out of sync, or refreshed without end"
     fix: {remove: field, safe: true}
 why: |
   These keys are requests, not settings. Kept in git, they are made again on each apply.

@@ -54,7 +54,7 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
         let members = &found.deployments[cluster.deployments.clone()];
         cluster.flux_version = flux::version_of(hints, &cluster.name, installer, members);
     });
-    unapplied::excuse_missing_files(snapshot, &mut found.deployments);
+    unapplied::excuse_gaps(snapshot, &mut found.deployments);
     unapplied::excuse_retired(builder, &mut found.deployments);
     found.finish(snapshot, hints, inventory, origin)
 }

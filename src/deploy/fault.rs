@@ -21,6 +21,8 @@ pub enum FaultKind {
     PathRetired,
     /// A build that no controller runs needs a file that `.gitignore` names. Facts: `entry`.
     InputKeptOutOfGit,
+    /// Such a build needs a file that a script writes. Facts: `entry`. Related: `script`.
+    InputMadeByScript,
     /// A kustomization that no controller builds has none of its resources. Facts: `entry`, `path`.
     KustomizationAlone,
     /// An ignore pattern hides what the build needs. Facts: `path`. Related: `needed`.

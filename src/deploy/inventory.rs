@@ -169,11 +169,11 @@ fn classify(
     }
 }
 
-/// No one has tidied it for an apply: it has even the status.
+/// No one has tidied it for an apply: it has even the status, or the time of creation.
 fn is_dump(objects: &[Object]) -> bool {
     let has = |object: &Object, field| object.node.at(field).is_some_and(|it| !it.is_empty());
     objects.iter().all(|it| has(it, "metadata.uid") && has(it, "metadata.resourceVersion"))
-        && objects.iter().any(|it| has(it, "status"))
+        && objects.iter().any(|it| has(it, "status") || has(it, "metadata.creationTimestamp"))
 }
 
 /// The objects of a file as written.

@@ -57,7 +57,9 @@ fn is_set_aside(snapshot: &Snapshot, folder: &str) -> bool {
                 && !snapshot.children(parent).iter().any(is_environment)
         }
         // Further down, these may be the names of applications.
-        "archive" | "snapshots" => parent.is_empty() || name.starts_with(['.', '_']),
+        "archive" | "backup" | "backups" | "snapshots" => {
+            parent.is_empty() || name.starts_with(['.', '_'])
+        }
         // Kubebuilder's manifests are completed by `make`.
         "config" => snapshot.file(&path::child(parent, "PROJECT")).is_some(),
         "vendor" => snapshot.file(&path::child(parent, "go.mod")).is_some(),

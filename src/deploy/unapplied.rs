@@ -1,46 +1,58 @@
 //! Tells the gaps that are meant from the faults, in what no controller applies.
 
+use std::cell::LazyCell;
+
 use ignore::gitignore::GitignoreBuilder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Deployment, Fault, FaultKind, Tool};
 use crate::kustomize::{self, Builder, Role};
 use crate::repo::{File, Snapshot, path};
-use crate::text::Evidence;
+use crate::text::{Evidence, Span};
 use crate::yaml::Node;
 
-/// A kustomization that is built by hand or by a script may lack files in git.
+/// A kustomization that is built by hand, by a script or as another repository's base may lack
+/// things in git.
 ///
 /// With no controller in sight one elsewhere may build it, so the signs must then be plainer.
-pub(super) fn excuse_missing_files(snapshot: &Snapshot, deployments: &mut [Deployment]) {
+pub(super) fn excuse_gaps(snapshot: &Snapshot, deployments: &mut [Deployment]) {
     let has_controller = deployments.iter().any(|it| it.spec.is_some());
+    let written = LazyCell::new(|| written_by_scripts(snapshot));
     // One note serves all that a pattern hides.
     let mut named = FxHashSet::default();
-    for unit in deployments.iter_mut().filter(|it| it.tool == Tool::Unknown) {
+    let units = deployments.iter_mut().filter(|it| it.tool == Tool::Unknown);
+    for unit in units.filter(|unit| !unit.build_faults.is_empty()) {
         for fault in std::mem::take(&mut unit.build_faults) {
+            let is_missing = fault.kind == kustomize::FaultKind::MissingFile;
+            let wanted = wanted_by(&fault.evidence).filter(|_| is_missing);
             let is_meant = |pattern: &String| {
                 is_by_name(pattern)
                     || is_simply_missing(&fault)
                         && (has_controller || feeds_a_secret(snapshot, &fault.evidence))
             };
-            let is_missing = fault.kind == kustomize::FaultKind::MissingFile;
-            let pattern = is_missing.then(|| ignore_pattern(snapshot, &fault.evidence)).flatten();
-            match pattern.filter(is_meant).map(|pattern| named.insert(pattern)) {
-                Some(true) => unit.fault(FaultKind::InputKeptOutOfGit, fault.evidence),
-                Some(false) => {}
-                None => unit.build_faults.push(fault),
+            let pattern = wanted.as_ref().and_then(|wanted| ignore_pattern(snapshot, wanted));
+            if let Some(pattern) = pattern.filter(is_meant) {
+                if named.insert(pattern) {
+                    unit.fault(FaultKind::InputKeptOutOfGit, fault.evidence);
+                }
+            } else if let Some(&line) = wanted.and_then(|wanted| written.get(last_two(&wanted))) {
+                unit.fault(FaultKind::InputMadeByScript, fault.evidence.see("script", line));
+            } else if fault.evidence.fact("lacks") == Some("metadata.namespace") {
+                unit.cannot_see("user of a base", fault.evidence.span);
+            } else {
+                unit.build_faults.push(fault);
             }
         }
-        let least = if has_controller { 1 } else { 2 };
-        if unit
-            .top()
-            .is_some_and(|top| !unit.build_faults.is_empty() && is_stencil(snapshot, top, least))
-        {
-            let faults = unit.build_faults.extract_if(.., |fault| is_simply_missing(fault));
-            if let Some(first) = faults.min_by_key(|fault| fault.evidence.span.order()) {
-                let wanted = wanted_by(&first.evidence);
-                unit.fault(FaultKind::KustomizationAlone, first.evidence.with_some("path", wanted));
-            }
+        excuse_stencil(snapshot, unit, if has_controller { 1 } else { 2 });
+    }
+}
+
+fn excuse_stencil(snapshot: &Snapshot, unit: &mut Deployment, least_entries: usize) {
+    if unit.top().is_some_and(|top| is_stencil(snapshot, top, least_entries)) {
+        let faults = unit.build_faults.extract_if(.., |fault| is_simply_missing(fault));
+        if let Some(first) = faults.min_by_key(|fault| fault.evidence.span.order()) {
+            let wanted = wanted_by(&first.evidence);
+            unit.fault(FaultKind::KustomizationAlone, first.evidence.with_some("path", wanted));
         }
     }
 }
@@ -55,6 +67,22 @@ fn feeds_a_secret(snapshot: &Snapshot, entry: &Evidence) -> bool {
     lister.and_then(|it| it.at("secretGenerator")).is_some_and(|it| it.span.contains(entry.span))
 }
 
+/// The files that scripts send output to, by their folder's name and their own.
+fn written_by_scripts(snapshot: &Snapshot) -> FxHashMap<&'static str, Span> {
+    let targets = |script: &&'static File| {
+        let source = script.source().ok();
+        script.text().split('>').skip(1).filter_map(move |rest| {
+            let target = rest.lines().next()?.split_whitespace().next()?.trim_matches(['"', '\'']);
+            Some((last_two(target), source?.span_of(target))).filter(|_| target.contains('/'))
+        })
+    };
+    snapshot.files().iter().filter(|file| file.is_script()).flat_map(targets).collect()
+}
+
+fn last_two(place: &str) -> &str {
+    place.rmatch_indices('/').nth(1).map_or(place, |(at, _)| &place[at + 1..])
+}
+
 fn wanted_by(entry: &Evidence) -> Option<String> {
     path::join(path::parent(entry.span.path()), entry.fact("entry")?)
 }
@@ -66,8 +94,7 @@ fn is_by_name(pattern: &str) -> bool {
 }
 
 /// The pattern under which git ignores the file.
-fn ignore_pattern(snapshot: &Snapshot, entry: &Evidence) -> Option<String> {
-    let wanted = wanted_by(entry)?;
+fn ignore_pattern(snapshot: &Snapshot, wanted: &str) -> Option<String> {
     let verdict = |folder: &str| {
         let mut patterns = GitignoreBuilder::new(".");
         for line in snapshot.file(&path::child(folder, ".gitignore"))?.text().lines() {
@@ -75,11 +102,11 @@ fn ignore_pattern(snapshot: &Snapshot, entry: &Evidence) -> Option<String> {
             patterns.add_line(None, line).ok();
         }
         let patterns = patterns.build().ok()?;
-        let is_folder = !path::name(&wanted).contains('.');
-        let found = patterns.matched_path_or_any_parents(path::below(&wanted, folder)?, is_folder);
+        let is_folder = !path::name(wanted).contains('.');
+        let found = patterns.matched_path_or_any_parents(path::below(wanted, folder)?, is_folder);
         Some(Some(found.inner()?.original().to_owned()).filter(|_| found.is_ignore()))
     };
-    path::ancestors(&wanted).find_map(verdict)?
+    path::ancestors(wanted).find_map(verdict)?
 }
 
 /// It lists only files of its own folder, and is the only YAML there: something copies it to

@@ -83,10 +83,14 @@ impl Run<'_> {
             let path = given(var, "fieldref.fieldPath").map_or("metadata.name", written);
             match FieldPath::with_subscripts(path, var.span).get(&resource.node) {
                 Some(value) => values.extend(is_scalar(&value).then_some((name, value))),
-                None => self.fault_in(
-                    at,
-                    Fault::invalid(var.span, format!("the var's object has no `{path}`")),
-                ),
+                None => {
+                    let fault =
+                        Fault::invalid(var.span, format!("the var's object has no `{path}`"));
+                    self.fault_in(
+                        at,
+                        Fault { evidence: fault.evidence.with("lacks", path), ..fault },
+                    );
+                }
             }
         }
         let fields = self.state.config().table(Table::VarReference);

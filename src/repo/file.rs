@@ -132,6 +132,15 @@ impl File {
         self.source.get()?.as_ref().err()
     }
 
+    /// A script, a task file or a workflow, by its name.
+    pub fn is_script(&self) -> bool {
+        let name = self.name();
+        let is_task_file = ["Makefile", "Taskfile", "justfile", "Justfile", "Tiltfile"];
+        is_task_file.iter().any(|start| name.starts_with(start))
+            || [".sh", ".bash", ".mk", ".just", ".tf", ".py"].iter().any(|end| name.ends_with(end))
+            || [".github/", ".taskfiles/"].iter().any(|start| self.path.starts_with(start))
+    }
+
     /// Encrypted as a whole by git-crypt, so that only a key holder sees its content.
     pub fn is_locked(&self) -> bool {
         self.source().is_ok_and(|source| source.bytes.starts_with(b"\0GITCRYPT\0"))

@@ -87,3 +87,13 @@ fn an_alternative_needs_no_mending_for_what_another_matches() {
     let report = repo.report(&[]);
     assert!(report["findings"][0]["message"].as_str().unwrap().ends_with("excludes nothing"));
 }
+
+#[test]
+fn an_include_of_one_name_is_not_meant_for_longer_names() {
+    let include = |file: &str, mark: &str| {
+        let option = format!("    directory: {{recurse: true, include: '**/job.yaml'}}{mark}");
+        judge(&format!("{}\n=== shop/{file}\n@Service shop/other", application(&option)));
+    };
+    include("job.yaml", " # argocd-include-leaves-out!");
+    include("root-job.yaml", "");
+}

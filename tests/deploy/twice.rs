@@ -35,3 +35,10 @@ fn a_label_that_says_whose_it_is_makes_no_other_version() {
         "@ConfigMap a/b # object-applied-twice?\n  labels: {app.kubernetes.io/name: store}";
     twice("@ConfigMap a/b", labelled);
 }
+
+#[test]
+fn nor_does_another_interval() {
+    let every =
+        |mark, interval| format!("@HelmRepository a/b{mark}\nspec: {{interval: {interval}}}");
+    twice(&every("", "1h"), &every(" # object-applied-twice?", "1h0m0s"));
+}

@@ -216,3 +216,35 @@ spec: {path: apps/old/app, postBuild: {substitute: {APP: old}}, @SOURCE}
 data: {host: '${DOMAIN}'}",
     );
 }
+
+#[test]
+fn a_script_may_write_what_a_build_by_hand_needs() {
+    let files = |sign: &str| {
+        format!(
+            "\n=== setup.sh\nenvsubst < a.tpl > \"$ROOT/shop/values.yaml\"\n=== shop/web.yaml\n@Service shop/web
+=== shop/kustomization.yaml\nresources: [web.yaml, values.yaml] # kustomize-file-missing{sign}"
+        )
+    };
+    judge(&files("?"));
+    judge(&shop(&files("!")));
+}
+
+#[test]
+fn a_base_may_wait_for_its_users_namespace() {
+    let files = |mark: &str| {
+        format!(
+            "\n=== shop/web.yaml\n@Service web\n=== shop/kustomization.yaml\nresources: [web.yaml]\nvars:
+- {{name: a, objref: {{apiVersion: v1, kind: Service, name: web}}, fieldref: {{fieldPath: metadata.namespace}}}}{mark}"
+        )
+    };
+    judge(&files(""));
+    judge(&shop(&files(" # kustomize-invalid!")));
+}
+
+#[test]
+fn a_manifest_may_say_that_it_is_applied_by_hand() {
+    judge(&shop(
+        "\n=== shop/kustomization.yaml\nresources: [web.yaml]\n=== shop/web.yaml\n@Service shop/web
+=== shop/seed.yaml\n# kubectl apply -f shop/seed.yaml\n@Service shop/seed",
+    ));
+}

@@ -75,7 +75,8 @@ pub(super) fn read(
     if let Some(include) = include.filter(|_| !taken.is_empty()) {
         let meant =
             left_out.iter().filter_map(|name| Some((meant_for(include, name)?, file_at(name)?)));
-        for (evidence, file) in meant {
+        // A root that leaves out its own file is applied by hand.
+        for (evidence, file) in meant.filter(|(_, file)| file.path != include.span.path()) {
             if let Some(object) = objects_in(file).first() {
                 deployment.fault(
                     FaultKind::IncludeLeavesOut,
@@ -139,7 +140,10 @@ fn meant_for(include: &Node, name: &str) -> Option<Evidence> {
             Some(stem) => format!("{stem}.{{yaml,yml}}"),
             None => return None,
         };
-        takes(&mended, name).then(|| {
+        // `**/app.yaml` was meant for a top-level `app.yaml`, and not for `root-app.yaml`.
+        let is_meant =
+            !part.contains("**/") || takes(&part.replace("**/", ""), name) || part.contains("**/*");
+        (is_meant && takes(&mended, name)).then(|| {
             Evidence::at(include.span_inside(range))
                 .with("pattern", &part)
                 .with("suggestion", mended)

@@ -133,7 +133,11 @@ fn content(Applied { by, object }: Applied) -> Node {
         });
         metadata = metadata.with(Entry::new(place, Node::map(&entries, written.span)));
     }
-    object.node.with(Entry::new("metadata", metadata))
+    let spec = object.node.get("spec").filter(|_| object.id.group.ends_with("toolkit.fluxcd.io"));
+    // How often Flux looks is no part of what runs.
+    let node = spec
+        .map_or(object.node, |spec| object.node.with(Entry::new("spec", spec.without("interval"))));
+    node.with(Entry::new("metadata", metadata))
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -191,10 +191,12 @@ fn used_by_commands(fleet: &Fleet, strays: &[Stray]) -> FxHashSet<&'static str> 
     let mut by_name: FxHashMap<&str, Vec<&Stray>> = FxHashMap::default();
     strays.iter().for_each(|stray| by_name.entry(stray.file.name()).or_default().push(stray));
     let folders: FxHashSet<&str> = strays.iter().map(|stray| stray.owner.folder()).collect();
+    let own: FxHashSet<&str> = strays.iter().map(|stray| stray.file.path).collect();
     let used_by = |user: &'static File| {
-        let is_prose = user.name().ends_with(".md");
+        // A manifest's own comments may say how to apply it.
+        let is_prose = user.name().ends_with(".md") || own.contains(user.path);
         let is_generator = || folders.contains(user.folder()) && user.text().contains("viaduct.ai");
-        let text = if is_prose || is_script(user) || is_generator() { user.text() } else { "" };
+        let text = if is_prose || user.is_script() || is_generator() { user.text() } else { "" };
         let lines = text.lines().filter(|line| line.contains(".y") || line.contains(".json"));
         let commands =
             lines.filter_map(
@@ -208,14 +210,6 @@ fn used_by_commands(fleet: &Fleet, strays: &[Stray]) -> FxHashSet<&'static str> 
         })
     };
     fleet.snapshot.files().par_iter().flat_map_iter(|&user| used_by(user)).collect()
-}
-
-fn is_script(file: &File) -> bool {
-    let name = file.name();
-    let is_task_file = ["Makefile", "Taskfile", "justfile", "Justfile", "Tiltfile"];
-    is_task_file.iter().any(|start| name.starts_with(start))
-        || [".sh", ".bash", ".mk", ".just", ".tf", ".py"].iter().any(|end| name.ends_with(end))
-        || [".github/", ".taskfiles/"].iter().any(|start| file.path.starts_with(start))
 }
 
 /// A bare name means a file at or below its user; from further off it takes a folder too.
