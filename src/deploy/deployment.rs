@@ -98,6 +98,10 @@ impl Deployment {
         self.inputs.iter().find(|input| input.file.path == file)
     }
 
+    pub fn first_file(&self) -> Option<&'static File> {
+        self.top().or(self.inputs.first().map(|input| input.file))
+    }
+
     /// Whether it is a folder of manifests that no controller and no kustomization reads.
     pub fn is_loose(&self) -> bool {
         self.spec.is_none() && self.top().is_none()

@@ -169,7 +169,7 @@ impl Found {
             let is_kept_with_clusters = path::ancestors(&cluster.name)
                 .any(|above| path::name(above) == "clusters" && !is_in_live)
                 || live.iter().any(|it| path::parent(&it.name) == path::parent(&cluster.name));
-            let first = unit.top().or(unit.inputs.first().map(|input| input.file));
+            let first = unit.first_file();
             let is_left_out = path::ancestors(&cluster.name).any(|above| {
                 !above.is_empty() && built.get(above).is_some_and(|by| *by != unit.cluster)
             });

@@ -47,6 +47,13 @@ impl<'a> Fleet<'a> {
         &self.clusters[deployment.cluster]
     }
 
+    /// Whether it is reached only from an entry that a kustomization has commented out.
+    pub fn is_switched_off(&self, deployment: &Deployment) -> bool {
+        let root = self.members(self.cluster_of(deployment)).first();
+        let file = root.filter(|root| root.tool == Tool::Unknown).and_then(Deployment::first_file);
+        file.is_some_and(|file| self.inventory.commented_out(file).is_some())
+    }
+
     /// The deployments that one cluster's controllers run.
     pub fn members(&self, cluster: &Cluster) -> &[Deployment] {
         &self.deployments[cluster.deployments.clone()]

@@ -10,7 +10,7 @@ use super::language::{Case, Condition, Subject};
 use super::settings::Variant;
 use super::{ActiveRule, Catalog, World};
 use crate::deploy::Applied;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::kube::Object;
 
 pub struct Verdict {
@@ -80,7 +80,12 @@ impl<'a> Test<'a> {
             hit.subject,
             hit.evidence.span.path(),
         )?;
-        let severity = self.case.severity.into_iter().chain(hit.at_most).fold(severity, Ord::min);
+        // A policy holds for all that is committed; a default rule says what a controller does.
+        let is_policy = !self.active.rule.is_built_in || self.variant.file.opt_in;
+        let by = hit.subject.map(|subject| subject.applied.by).filter(|_| !is_policy);
+        let is_off = by.is_some_and(|by| world.fleet_of(by).is_switched_off(by));
+        let ceilings = [self.case.severity, hit.at_most, is_off.then_some(Severity::Note)];
+        let severity = ceilings.into_iter().flatten().fold(severity, Ord::min);
         Some(Counted { test: self, hit, severity })
     }
 

@@ -219,7 +219,7 @@ fn fix(
 
 /// Drops each finding that the base commit had too, wherever its line or file has moved.
 ///
-/// Each old finding excuses one new one. The closest likenesses are used up first.
+/// Each old finding excuses one new one that is no more severe. The closest likenesses are used up first.
 pub fn keep_new(findings: &mut Vec<Finding>, mut old: Vec<Finding>, now: &Fleet) {
     type Trait = fn(&Finding) -> String;
     type Bond<'a> = &'a dyn Fn(&Finding, &Finding) -> bool;
@@ -250,7 +250,8 @@ pub fn keep_new(findings: &mut Vec<Finding>, mut old: Vec<Finding>, now: &Fleet)
         }
         findings.retain(|new| {
             let Some(alike) = unmatched.get_mut(&key(new)) else { return true };
-            alike.iter().position(|old| bond(old, new)).map(|at| alike.swap_remove(at)).is_none()
+            let excuses = |old: &Finding| old.severity >= new.severity && bond(old, new);
+            alike.iter().position(excuses).map(|at| alike.swap_remove(at)).is_none()
         });
         old = unmatched.into_values().flatten().collect();
     }

@@ -248,3 +248,15 @@ fn a_manifest_may_say_that_it_is_applied_by_hand() {
 === shop/seed.yaml\n# kubectl apply -f shop/seed.yaml\n@Service shop/seed",
     ));
 }
+
+#[test]
+fn what_is_commented_out_is_noted_until_a_commit_lists_it() {
+    let (repo, _) = repository(&shop(
+        "\n=== shop/kustomization.yaml\nresources:\n- web.yaml\n# - api.yaml\n=== shop/web.yaml\n@Service shop/web
+=== shop/api.yaml\n@HelmRelease shop/api\nspec: {suspend: true}",
+    ));
+    repo.commit();
+    assert_eq!(repo.report(&[])["findings"][0]["severity"], "note");
+    repo.write("shop/kustomization.yaml", "resources: [web.yaml, api.yaml]");
+    assert_eq!(repo.report(&["--new-only"])["findings"][0]["severity"], "error");
+}

@@ -108,7 +108,7 @@ fn forgotten_apps(fleet: &Fleet) -> Vec<Stray> {
         }
     }
     let stray = |unit: &Deployment| {
-        let file = unit.top().or(unit.inputs.first().map(|input| input.file))?;
+        let file = unit.first_file()?;
         let listed_at = listers.get(&(path::parent(file.folder()), file.name()))?;
         let owner = fleet.snapshot.file(listed_at.path())?;
         // An overlay that builds on the same files is another way to deploy them.
