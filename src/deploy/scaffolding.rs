@@ -14,12 +14,14 @@ const FOLDERS: &[&str] = &[
     "kyverno-test",
     "template",
     "templates",
+    "tmpl",
     "skeleton",
     "scaffold",
     "node_modules",
     "archived",
     "deprecated",
     "attic",
+    "disabled",
 ];
 
 const ENVIRONMENTS: &[&str] = &[

@@ -55,6 +55,7 @@ pub fn judge<'a>(world: &'a World<'a>, rules: &'a [ActiveRule], catalog: &Catalo
         || Suppressions::read(world, rules, catalog),
     );
     hits.extend(checked);
+    weigh_leftovers(world, &mut hits);
     let allowed =
         hits.extract_if(.., |hit| suppressions.allow(hit.test.active.rule.id(), &hit.hit));
     let mut suppressed: FxHashSet<_> =
@@ -66,6 +67,17 @@ pub fn judge<'a>(world: &'a World<'a>, rules: &'a [ActiveRule], catalog: &Catalo
         }
     }
     Verdict { findings: into_findings(hits), suppressed: suppressed.len() }
+}
+
+fn weigh_leftovers(world: &World, hits: &mut [Counted]) {
+    let hits = hits.iter_mut().filter_map(|it| Some((it.test.case.leftover.0?, it)));
+    let hits: Vec<_> = hits.filter(|(ceiling, it)| it.severity > *ceiling).collect();
+    let old = world.old_lines(hits.iter().map(|(_, it)| it.hit.evidence.span));
+    for (ceiling, counted) in hits {
+        if old.contains(&counted.hit.evidence.span) {
+            counted.severity = ceiling;
+        }
+    }
 }
 
 impl<'a> Test<'a> {

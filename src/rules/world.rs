@@ -9,6 +9,7 @@ use crate::change::Change;
 use crate::deploy::{Applied, Deployment, Fleet, paths_read};
 use crate::kube::Object;
 use crate::repo::{File, Git};
+use crate::text::Span;
 use crate::yaml::Node;
 
 /// Objects in groups of one API group and kind. No group is empty.
@@ -77,6 +78,25 @@ impl<'a> World<'a> {
             (None, Some(git)) if !paths.is_empty() => git.before_last_commit(paths),
             _ => Vec::new(),
         }
+    }
+
+    /// Those of `spans` on a line that their file had as often before the work at hand.
+    pub(super) fn old_lines(&self, spans: impl Iterator<Item = Span>) -> FxHashSet<Span> {
+        let mut spans: FxHashSet<_> = spans.collect();
+        let texts: FxHashMap<_, _> = spans.iter().map(|it| (it.path(), it.source.text)).collect();
+        let earlier = self.earlier(&Vec::from_iter(texts.keys().copied()));
+        let mut gained: FxHashMap<(&str, &str), isize> = FxHashMap::default();
+        for file in earlier {
+            for (text, step) in [(texts[file.path], 1), (file.text(), -1)] {
+                text.lines()
+                    .for_each(|line| *gained.entry((file.path, line.trim())).or_default() += step);
+            }
+        }
+        spans.retain(|span| {
+            let line = span.source.text[span.source.line(span.start().line)].trim();
+            gained.get(&(span.path(), line)).is_some_and(|count| *count <= 0)
+        });
+        spans
     }
 
     pub(super) fn has_group(&self, globs: &Globs) -> bool {

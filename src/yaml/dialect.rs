@@ -21,9 +21,31 @@ pub(super) fn respell(text: &str, error: &ErrorKind, at: usize, in_flow: bool) -
             // The error is at the start of the scalar, and an escaped backslash escapes nothing.
             (at + rest.replace("\\\\", "  ").find("\\'")?, QUOTE_ESCAPE.0.into())
         }
+        // go-yaml ends an alias at a colon. The builder looks up what then reads as a plain key.
+        _ if is_alias_as_key(rest) => (at, "_".into()),
+        // It also takes a block scalar's header from the line after its key, unindented.
+        _ if rest.starts_with(['|', '>']) => {
+            let before = text[..at].trim_end();
+            let key = before.rsplit(['\r', '\n']).next()?;
+            let is_open = key.ends_with(':') && !key.contains('#');
+            (before.len(), is_open.then(|| " ".repeat(at - before.len()))?)
+        }
         _ => return None,
     };
     Some([&text[..at], &new, text.get(at + new.len()..)?].concat()).filter(|new| new != text)
+}
+
+fn is_alias_as_key(rest: &str) -> bool {
+    let word = rest.split(char::is_whitespace).next().unwrap_or("");
+    let name = word.strip_prefix('*').and_then(|it| it.strip_suffix(':'));
+    name.is_some_and(|name| !name.is_empty() && is_anchor_name(name))
+}
+
+/// Where the last anchor of this name in `text` ends.
+pub(super) fn last_anchor(text: &str, name: &str) -> Option<usize> {
+    let anchor = format!("&{name}");
+    let mut ends = text.rmatch_indices(&anchor).map(|(at, _)| at + anchor.len());
+    ends.find(|&end| text[end..].starts_with(char::is_whitespace))
 }
 
 /// Likewise for what stands straight after a `---`.
@@ -87,6 +109,11 @@ mod tests {
             ("b: 1\n---# c\na: 1", json!(1)),
             ("b: 1\r\n---\r\n\u{feff}a: 1", json!(1)),
             ("a: [!!int '1', !custom 1, !!str 1]", json!([1, "1", "1"])),
+            ("b: &c a\n*c: 1", json!(1)),
+            ("b: [&c d, &cc e]\na:\n  *c:\n    {*cc: 1}\n  *cc: 2", json!({"d": {"e": 1}, "e": 2})),
+            ("a:\r\n|\r\n  x\r\nb: 1", json!("x\n")),
+            ("a:\n- b:\n  >-\n    x", json!([{"b": "x"}])),
+            ("b: &b {c: 1}\na: {!!merge <<: *b}", json!({"c": 1})),
             ("a: |\n  x\n  \t\n# c\n\t# d\n", json!("x\n\t\n")),
         ] {
             let parsed = parsed(text);
@@ -103,6 +130,7 @@ mod tests {
             "a:\n\tb: 1",
             "a: &x 1\n--- {b: *x}",
             "a:\n  [http://x?y]",
+            "a: 1\n*b: 1",
             "a: &x.y 1\nb: *x.y",
             "\na: \"\\d\"\nb: \"\\'\"",
         ] {

@@ -23,6 +23,7 @@ const MAX_RESPELT_BYTES: usize = 4 << 20;
 /// What a node counts for beside its text: about its punctuation.
 const NODE_BYTES: usize = 4;
 
+const YAML_TAGS: &str = "tag:yaml.org,2002:";
 const NON_STRING_TAGS: [&str; 5] = ["bool", "float", "int", "merge", "null"];
 
 #[derive(Clone, Debug, Default)]
@@ -213,14 +214,24 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
             return Err(self.error(range, reason, true));
         }
         self.check_dialect(&event, &range)?;
+        let is_respelt = !std::ptr::eq(text, self.typed);
         match event {
+            Event::Scalar { style: ScalarStyle::Plain { implicit: false, .. }, .. }
+                if is_respelt && self.typed[range.start..].starts_with('*') =>
+            {
+                let anchor = self.anchor_of(&range);
+                let unknown = || self.error(range.clone(), "no anchor has this name".into(), false);
+                self.alias(anchor.ok_or_else(unknown)?, range, text)?
+            }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
                 let style = match style {
                     ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => Style::Block,
                     ScalarStyle::Plain { .. } if tag.is_none() => Style::Plain,
                     _ if tag.is_some_and(|tag| {
-                        NON_STRING_TAGS.iter().any(|it| tag.is_yaml_core_schema_tag(it))
+                        NON_STRING_TAGS
+                            .iter()
+                            .any(|it| tag.suffix_in_namespace(YAML_TAGS).as_deref() == Some(it))
                     }) =>
                     {
                         Style::Plain
@@ -232,7 +243,6 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
                     Cow::Borrowed(value) => (value, range),
                     Cow::Owned(value) => (arena::text(&value), range),
                 };
-                let is_respelt = !std::ptr::eq(text, self.typed);
                 let restored =
                     is_respelt.then(|| dialect::restore(value, self.typed.get(range.clone())?));
                 let value = restored.flatten().map_or(value, |value| arena::text(&value));
@@ -279,6 +289,15 @@ impl<Locate: Fn(Range<usize>) -> Span> TreeBuilder<Locate> {
 
     fn error(&self, range: Range<usize>, reason: String, over_limit: bool) -> ParseError {
         ParseError { span: (self.locate)(range), reason, over_limit }
+    }
+
+    /// For an alias that the parser did not take for one: the first anchored node after its anchor.
+    fn anchor_of(&self, alias: &Range<usize>) -> Option<usize> {
+        let name = &self.typed[alias.start + 1..alias.end];
+        let end = dialect::last_anchor(&self.typed[..alias.start], name)?;
+        let start = (self.locate)(end..end).range().start;
+        let places = self.anchors.iter().map(|(&id, (node, _))| (node.span.range().start, id));
+        places.filter(|&(place, _)| place >= start).min().map(|(_, id)| id)
     }
 
     fn alias(&mut self, anchor: usize, range: Range<usize>, text: &str) -> Result<(), ParseError> {

@@ -97,3 +97,22 @@ fn an_include_of_one_name_is_not_meant_for_longer_names() {
     include("job.yaml", " # argocd-include-leaves-out!");
     include("root-job.yaml", "");
 }
+
+#[test]
+fn a_switch_that_is_off_is_a_warning_when_it_is_written() {
+    let release = |name| {
+        format!(
+            "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\n\
+             metadata: {{name: {name}}}\nspec:\n  suspend: false\n"
+        )
+    };
+    let (repo, _) = repository(&shop(FILES));
+    repo.commit();
+    repo.write("shop/releases.yaml", release("web"));
+    assert_eq!(severities(&repo, &["--base", "HEAD"]), ["warning"]);
+    repo.commit();
+    repo.commit();
+    assert_eq!(severities(&repo, &[]), ["note"]);
+    repo.write("shop/releases.yaml", release("web") + &release("api"));
+    assert_eq!(severities(&repo, &["--new-only"]), ["warning"]);
+}

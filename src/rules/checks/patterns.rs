@@ -10,7 +10,7 @@ use super::{Hit, Scope};
 use crate::deploy::flux::{self, IgnoreLine};
 use crate::deploy::{Deployment, Fleet, PatternRole, respelt, suggest};
 use crate::glob::{Dialect, IgnorePattern};
-use crate::repo::{File, path};
+use crate::repo::path;
 use crate::rules::World;
 use crate::rules::language::{Ceiling, FileGlobs, Globs, Values};
 use crate::text::{Evidence, Span, is_templated};
@@ -77,14 +77,10 @@ impl Pattern {
             hit.evidence.fact("suggestion").or(hit.evidence.fact("reason")).is_none()
         };
         let sound: Vec<_> = hits.iter_mut().filter(is_sound).collect();
-        let paths: FxHashSet<_> = sound.iter().map(|hit| hit.evidence.span.path()).collect();
-        let earlier = world.earlier(&Vec::from_iter(paths));
-        let lines = |file: &'static File| file.text().lines().map(|line| (file.path, line.trim()));
-        let old_lines: FxHashSet<_> = earlier.into_iter().flat_map(lines).collect();
+        let old = world.old_lines(sound.iter().map(|hit| hit.evidence.span));
         for hit in sound {
             let span = hit.evidence.span;
-            let typed = &span.source.text[span.source.line(span.start().line)];
-            if old_lines.contains(&(span.path(), typed.trim()))
+            if old.contains(&span)
                 && !world.change.is_some_and(|change| self.matched_in(change.before, span))
             {
                 hit.at_most = Some(ceiling);

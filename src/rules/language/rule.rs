@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
+use super::Ceiling;
 use super::{Condition, Selector, Values};
 use crate::finding::Severity;
 use crate::rules::checks::Check;
@@ -67,6 +68,8 @@ pub struct Case {
     pub selector: Selector,
     /// The most that its findings can be, for a variant that is often meant.
     pub severity: Option<Severity>,
+    /// The same for a finding on a line that was there before the work at hand.
+    pub leftover: Ceiling,
     pub forbid: Option<Condition>,
     pub require: Option<Condition>,
     pub check: Option<Check>,
@@ -87,6 +90,7 @@ impl RuleFile {
             Case {
                 selector: case.selector.clone(),
                 severity: case.severity,
+                leftover: case.leftover,
                 forbid: forbid.clone(),
                 require: require.clone(),
                 check: check.clone(),
