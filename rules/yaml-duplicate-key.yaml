@@ -6,7 +6,8 @@ message: "`{key}` is given twice in this map"
 help: Merge the two, or remove one. If they belong to two objects, put `---` between them.
 labels: {first: first given here}
 why: |
-  kustomize, and so Flux, refuses most such files. Argo CD and kubectl keep the last value and drop the
+  kustomize, and so Flux, refuses such a file, unless the key is an object's own `annotations`.
+  Argo CD and kubectl keep the last value and drop the
   first without a word.
 examples:
   flagged:

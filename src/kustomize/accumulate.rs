@@ -10,6 +10,7 @@ use super::graph::{cycle, is_above};
 use super::layer::{Layer, Probe, Run};
 use super::load::{Found, Spec, check_separators};
 use super::resource::Resource;
+use super::unprintable::with_annotations_joined;
 use super::{Fault, FaultKind, Role};
 use crate::repo::{File, path};
 use crate::text::{Evidence, Span, arena};
@@ -65,6 +66,7 @@ impl Run<'_> {
             if parsed.has_typed_keys {
                 self.note_typed_keys(&object);
             }
+            let object = with_annotations_joined(object, &parsed.duplicates);
             self.resources.push(Resource::new(object), listed);
         }
         self.parsed(parsed).map(drop)
