@@ -42,11 +42,12 @@ impl Run<'_> {
 }
 
 /// kustomize reads every `annotations` of an object's metadata, and writes them back as one.
+/// The first wins.
 pub fn with_annotations_joined(object: Node, repeated: &[Duplicate]) -> Node {
     let own = || object.entry_at("metadata.annotations");
     let is_own = |it: &&Duplicate| own().is_some_and(|own| own.key_span == it.second.key_span);
     repeated.iter().find(is_own).map_or(object, |Duplicate { first, second }| {
-        let value = second.value.entries().iter().fold(first.value, |all, entry| all.with(*entry));
+        let value = first.value.entries().iter().fold(second.value, |all, entry| all.with(*entry));
         object.with_below(&["metadata"], Entry { value, ..*first })
     })
 }
