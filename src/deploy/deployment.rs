@@ -10,7 +10,7 @@ use super::{Applied, Fault, FaultKind, PatternUse, argocd, flux};
 use crate::kube::{self, Object};
 use crate::kustomize::{self, Build, Input, Role, Unseen};
 use crate::repo::{File, path};
-use crate::text::{Evidence, Span};
+use crate::text::{EMPTY, Evidence, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -176,7 +176,7 @@ impl Deployment {
     pub(super) fn settle_namespaces(&mut self, default: &'static str) {
         for Object { id, .. } in &mut self.objects {
             if kube::is_cluster_scoped(id.group, id.kind) {
-                id.namespace = "";
+                id.namespace = EMPTY;
             } else if id.namespace.is_empty() {
                 id.namespace = default;
             }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::Span;
+use crate::text::{EMPTY, Span};
 use crate::yaml::{Entry, Node, Reader};
 
 /// What makes two objects the same one in a cluster. The API version is no part of it.
@@ -39,7 +39,7 @@ impl Object {
             kind: node.get("kind")?.text()?,
             namespace: node.text_at("metadata.namespace"),
             name: node.text_at("metadata.name"),
-            group: node.text_at("apiVersion").split_once('/').map_or("", |(group, _)| group),
+            group: node.text_at("apiVersion").split_once('/').map_or(EMPTY, |(group, _)| group),
         };
         Some(Object { node, id, reader })
     }

@@ -8,7 +8,7 @@ use super::edit::{check_depth, each_item, split_path, with_value};
 use super::render::kind_order;
 use super::resource::Gvk;
 use super::{Fault, Outcome};
-use crate::text::{Span, arena};
+use crate::text::{EMPTY, Span, arena};
 use crate::yaml::{self, Entry, Node, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -259,7 +259,7 @@ impl Config {
             }
             index
         });
-        let found = [referrer.kind, ""].into_iter().filter_map(|kind| index.get(kind)).flatten();
+        let found = [referrer.kind, EMPTY].into_iter().filter_map(|kind| index.get(kind)).flatten();
         found.filter(move |(_, field)| field.gvk.selects(&referrer))
     }
 }
@@ -271,7 +271,7 @@ fn properties(definition: &Node) -> &'static [Entry] {
 
 fn gvk(text: &'static str) -> Gvk {
     let mut parts = text.rsplit('/');
-    let [kind, version, group] = [(); 3].map(|()| parts.next().unwrap_or(""));
+    let [kind, version, group] = [(); 3].map(|()| parts.next().unwrap_or(EMPTY));
     Gvk { group, version, kind }
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::reprint::stable;
 use super::{Fault, Outcome};
-use crate::text::{Span, arena};
+use crate::text::{EMPTY, Span, arena};
 use crate::yaml::{Entry, Node, Reader, Type, Value};
 
 /// Whether one is an unedited copy of the other.
@@ -23,7 +23,7 @@ pub fn is_same(a: &Node, b: &Node) -> bool {
 pub fn written(node: &Node) -> &'static str {
     match node.value {
         Value::Scalar(text, _) => text,
-        _ => "",
+        _ => EMPTY,
     }
 }
 

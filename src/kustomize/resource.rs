@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::edit::written;
 use crate::kube::{self, Id, Object};
-use crate::text::{Span, arena};
+use crate::text::{EMPTY, Span, arena};
 use crate::yaml::{self, Node, Reader};
 
 /// What stands for the namespace of an object that cannot have one.
@@ -22,7 +22,7 @@ pub struct Gvk {
 
 impl Gvk {
     pub fn new(api_version: &'static str, kind: &'static str) -> Gvk {
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let (group, version) = api_version.split_once('/').unwrap_or((EMPTY, api_version));
         Gvk { group, version, kind }
     }
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{File, FileKind, path};
-use crate::text::nearest;
+use crate::text::{EMPTY, nearest};
 
 /// As many links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
@@ -33,7 +33,7 @@ impl Snapshot {
         files.par_sort_by_key(|file| file.path);
         files.dedup_by_key(|file| file.path);
         let mut nodes = FxHashMap::with_capacity_and_hasher(files.len() * 2, Default::default());
-        nodes.insert("", Lookup::Folder(""));
+        nodes.insert(EMPTY, Lookup::Folder(EMPTY));
         for &file in &files {
             nodes.insert(file.path, Lookup::File(file));
             for folder in path::ancestors(file.path) {

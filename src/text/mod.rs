@@ -18,3 +18,7 @@ pub fn is_templated(text: &str) -> bool {
                 .iter()
                 .any(|mark| text.contains(mark))
 }
+
+/// For empty text that is often compared. A plain `""` points nowhere, and glibc's AVX-512 `memcmp`
+/// is many times slower on such an address.
+pub const EMPTY: &str = " ".split_at(0).0;

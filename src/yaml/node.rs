@@ -1,6 +1,6 @@
 //! The node type. An edit copies only the maps and lists on the way to what it changes.
 
-use crate::text::{Span, arena};
+use crate::text::{EMPTY, Span, arena};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
@@ -150,7 +150,7 @@ impl Node {
 
     /// The text at a dotted path; empty when there is none.
     pub fn text_at(&self, path: &str) -> &'static str {
-        self.entry_at(path).and_then(|entry| entry.value.text()).unwrap_or("")
+        self.entry_at(path).and_then(|entry| entry.value.text()).unwrap_or(EMPTY)
     }
 
     pub fn items_at(&self, path: &str) -> &'static [Node] {
