@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::blobs::Blobs;
 use super::file::Origin;
 use super::git::Tracked;
-use super::{File, FileKind, Git, Snapshot, path, walk};
+use super::{File, FileKind, Git, Snapshot, path, top_folder, walk};
 use crate::text::arena;
 
 /// Which state of a repository is checked.
@@ -26,12 +26,17 @@ pub enum Tree {
 pub struct Repository {
     pub root: &'static Path,
     pub git: Option<&'static Git>,
+    /// `root`, or `.` where that is the same: the system looks up each name of a path, for each file.
+    disk: &'static Path,
 }
 
 impl Repository {
     pub fn open(root: &Path) -> Repository {
         let root: &'static Path = Box::leak(root.into());
-        Repository { root, git: Git::open(root).map(arena::value) }
+        let is_here =
+            std::env::current_dir().is_ok_and(|here| here == top_folder(root) && here == root);
+        let disk = if is_here { Path::new(".") } else { root };
+        Repository { root, git: Git::open(root).map(arena::value), disk }
     }
 
     /// A snapshot of `tree`, and one of the commit `base`.
@@ -41,7 +46,7 @@ impl Repository {
         base: Option<&str>,
     ) -> Result<(Snapshot, Option<Snapshot>)> {
         if self.git.is_none() && tree == Tree::Working && base.is_none() {
-            return Ok((Snapshot::new(walk::walk(self.root)), None));
+            return Ok((Snapshot::new(walk::walk(self.disk)), None));
         }
         let git = self
             .git
@@ -52,7 +57,7 @@ impl Repository {
             let unstaged = start(scope, compares, || git.unstaged());
             let commit = start(scope, base.is_some(), || git.tree(base.unwrap_or_default()));
             let blobs = compares.then(|| git.blobs()).transpose()?;
-            let walked = if tree == Tree::Working { walk::walk(self.root) } else { Vec::new() };
+            let walked = if tree == Tree::Working { walk::walk(self.disk) } else { Vec::new() };
             let (index, unstaged) = (finish(index)?, FxHashMap::from_iter(finish(unstaged)?));
 
             let conflict = index.iter().find(|tracked| tracked.in_conflict);
@@ -101,7 +106,7 @@ impl Repository {
             let origin = match unwatched || kind != FileKind::Regular || unstaged.contains_key(path)
             {
                 true => Origin::Blob { git, id, earlier: false },
-                false => Origin::Disk { root: self.root },
+                false => Origin::Disk { root: self.disk },
             };
             File::new(path, kind, origin)
         };
@@ -119,7 +124,7 @@ impl Repository {
             files.retain(|file| path::below(file.path, submodule.path).is_none());
         }
         let walked: FxHashSet<&str> = files.iter().map(|file| file.path).collect();
-        let disk = || Origin::Disk { root: self.root };
+        let disk = || Origin::Disk { root: self.disk };
         for &Tracked { path, kind, id, unwatched, .. } in
             index.iter().filter(|t| !walked.contains(t.path))
         {

@@ -197,6 +197,8 @@ fn used_by_commands(fleet: &Fleet, strays: &[Stray]) -> FxHashSet<&'static str> 
         let is_prose = user.name().ends_with(".md") || own.contains(user.path);
         let is_generator = || folders.contains(user.folder()) && user.text().contains("viaduct.ai");
         let text = if is_prose || user.is_script() || is_generator() { user.text() } else { "" };
+        // Most prose has no such command, and one search is quicker than going through its lines.
+        let text = if is_prose && !text.contains("-f ") { "" } else { text };
         let lines = text.lines().filter(|line| line.contains(".y") || line.contains(".json"));
         let commands =
             lines.filter_map(
