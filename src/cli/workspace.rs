@@ -69,13 +69,8 @@ impl Workspace {
         base: Option<&str>,
         fixed: &[&'static File],
     ) -> Result<Loaded> {
-        let git = self.repository.git;
-        let (snapshots, catalog, remotes) = std::thread::scope(|scope| {
-            let remotes = scope.spawn(|| git.map(|git| git.remote_urls()).unwrap_or_default());
-            let (snapshots, catalog) =
-                rayon::join(|| self.repository.snapshots(tree, base), Catalog::built_in);
-            (snapshots, catalog, remotes.join())
-        });
+        let (snapshots, catalog) =
+            rayon::join(|| self.repository.snapshots(tree, base), Catalog::built_in);
         let (mut snapshot, base) = snapshots?;
         if !fixed.is_empty() {
             snapshot = snapshot.with(fixed.iter().copied());
@@ -90,11 +85,8 @@ impl Workspace {
             named => named,
         };
         let mut setup = Setup::load(&snapshot, config, catalog?)?;
-        setup
-            .hints
-            .repository
-            .urls
-            .extend(remotes.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let remotes = self.repository.git.into_iter().flat_map(|git| git.remote_urls());
+        setup.hints.repository.urls.extend(remotes);
         setup.hints.asked_about = self.paths.clone();
         Ok(Loaded { snapshot, base, setup })
     }

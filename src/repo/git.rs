@@ -137,10 +137,7 @@ impl Git {
     }
 
     pub fn remote_urls(&self) -> Vec<String> {
-        // Git fails when there is no remote.
-        let listing =
-            self.run(&["config", "--local", "--get-regexp", r"^remote\..*\.url$"]).unwrap_or("");
-        listing.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
+        super::remotes::urls(top_folder(self.root))
     }
 
     /// Those of `paths` that the parent of `HEAD` holds, if this clone has that commit.

@@ -6,6 +6,7 @@ mod file;
 mod git;
 mod load;
 pub mod path;
+mod remotes;
 mod snapshot;
 mod walk;
 
