@@ -1,12 +1,10 @@
 //! Finds the line that removes an object or a field, or renames an object, where it is not its own.
 
-use regex::Regex;
-
 use super::{FieldPath, Step};
 use crate::deploy::flux::Hidden;
 use crate::deploy::{Applied, Deployment, argocd};
-use crate::kube::{Id, LabelSelector, Object};
-use crate::kustomize::Role;
+use crate::kube::Id;
+use crate::kustomize::{Role, may_select};
 use crate::repo::{Snapshot, path};
 use crate::text::Span;
 use crate::yaml::{self, Entry, Node};
@@ -72,7 +70,7 @@ fn in_new_patch(
     patches(now).find_map(|(item, patch)| {
         let found = find(&patch)?;
         let is_aimed = match item.get("target") {
-            Some(target) => selects(target, old.object, names),
+            Some(target) => may_select(target, old.object, &names),
             None => {
                 patch.text_at("kind") == kind && names.contains(&patch.text_at("metadata.name"))
             }
@@ -94,23 +92,6 @@ fn patches(by: &Deployment) -> impl Iterator<Item = (&'static Node, Node)> {
             documents.into_iter().map(move |patch| (item, patch))
         })
     })
-}
-
-/// The namespace is left out, as the object may have had another when the patch met it.
-fn selects(target: &Node, object: &Object, names: [&str; 2]) -> bool {
-    let matches = |key, text: &str| {
-        let pattern = target.text_at(key);
-        pattern.is_empty()
-            || Regex::new(&format!("^(?:{pattern})$")).is_ok_and(|it| it.is_match(text))
-    };
-    let passes = |key, field| {
-        LabelSelector::parse(target.text_at(key))
-            .is_ok_and(|it| it.matches(object.node.entries_at(field)))
-    };
-    matches("kind", object.id.kind)
-        && names.iter().any(|name| matches("name", name))
-        && passes("labelSelector", "metadata.labels")
-        && passes("annotationSelector", "metadata.annotations")
 }
 
 /// What gives `new` another identity than `old`.

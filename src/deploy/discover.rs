@@ -19,14 +19,10 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
     let inventory = Inventory::of(snapshot, hints);
     let unclaimed = unclaimed::units(snapshot, builder, &inventory, hints);
 
-    let (sources, mut entries) = rayon::join(
-        || flux::Sources::new(snapshot, &unclaimed),
-        || flux::entries(snapshot, hints, &unclaimed),
-    );
+    let sources = flux::Sources::new(snapshot, &unclaimed);
+    let mut entries = flux::entries(snapshot, hints, &unclaimed);
     let mut claims = flux::claims(&sources, &entries, &unclaimed);
-    let by_argo_cd =
-        unclaimed.par_iter().flat_map_iter(|it| it.objects.iter().flat_map(argocd::claims));
-    claims.par_extend(by_argo_cd);
+    claims.extend(unclaimed.iter().flat_map(|unit| &unit.objects).flat_map(argocd::claims));
     let origin = Origin::infer(snapshot, &hints.repository, &claims);
     entries.extend(named_entries(hints, &entries));
 
@@ -49,11 +45,11 @@ pub(super) fn fleet<'a>(snapshot: &'a Snapshot, builder: &Builder, hints: &'a Hi
         }
         found.add(unit.name(), Some(unit), Vec::new());
     }
-    found.clusters.par_iter_mut().enumerate().for_each(|(index, cluster)| {
+    for (index, cluster) in found.clusters.iter_mut().enumerate() {
         let installer = entries.get(index).map_or(&[][..], |entry| &entry.beside);
         let members = &found.deployments[cluster.deployments.clone()];
         cluster.flux_version = flux::version_of(hints, &cluster.name, installer, members);
-    });
+    }
     unapplied::excuse_gaps(snapshot, &mut found.deployments);
     unapplied::excuse_retired(builder, &mut found.deployments);
     found.finish(snapshot, hints, inventory, origin)

@@ -259,3 +259,9 @@ fn commented_entries(file: &'static File) -> impl Iterator<Item = (String, Span)
         Some((place, file.source().ok()?.span_of(line)))
     })
 }
+
+/// Whether an entry stands in the `secretGenerator` of its kustomization.
+pub(super) fn feeds_a_secret(snapshot: &Snapshot, entry: Span) -> bool {
+    let lister = snapshot.file(entry.path()).and_then(|file| file.parsed().documents.first());
+    lister.and_then(|it| it.at("secretGenerator")).is_some_and(|it| it.span.contains(entry))
+}

@@ -1,5 +1,7 @@
 //! Records whether a pattern in a controller's object matched anything.
 
+use std::cell::LazyCell;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,9 +61,11 @@ impl PatternUse {
             return vec![whole];
         }
         // Another alternative may match already what a mended one would.
-        let all = Glob::new(text, dialect).ok();
-        let is_left = |path: &&str| all.as_ref().is_none_or(|all| !all.matches(path));
-        let left: Vec<_> = paths.iter().copied().filter(is_left).collect();
+        let left = LazyCell::new(|| {
+            let all = Glob::new(text, dialect).ok();
+            let is_left = |path: &&str| all.as_ref().is_none_or(|all| !all.matches(path));
+            paths.iter().copied().filter(is_left).collect::<Vec<_>>()
+        });
         let locate = pattern.locator();
         let alternatives = glob::alternatives(text).into_iter().map(|(range, narrowed)| {
             let (shown, is_whole_path) = (&text[range.clone()], text[range.clone()] == narrowed);

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use ignore::gitignore::GitignoreBuilder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::inventory::feeds_a_secret;
 use super::{Deployment, Fault, FaultKind, Tool};
 use crate::kustomize::{self, Builder, Role};
 use crate::repo::{File, Snapshot, path};
@@ -28,7 +29,7 @@ pub(super) fn excuse_gaps(snapshot: &Snapshot, deployments: &mut [Deployment]) {
             let is_meant = |pattern: &String| {
                 is_by_name(pattern)
                     || is_simply_missing(&fault)
-                        && (has_controller || feeds_a_secret(snapshot, &fault.evidence))
+                        && (has_controller || feeds_a_secret(snapshot, fault.evidence.span))
             };
             let pattern = wanted.as_ref().and_then(|wanted| ignore_pattern(snapshot, wanted));
             if let Some(pattern) = pattern.filter(is_meant) {
@@ -60,11 +61,6 @@ fn excuse_stencil(snapshot: &Snapshot, unit: &mut Deployment, least_entries: usi
 /// No file has a name so near that a slip would explain it.
 pub(super) fn is_simply_missing(fault: &kustomize::Fault) -> bool {
     fault.kind == kustomize::FaultKind::MissingFile && fault.evidence.fact("suggestion").is_none()
-}
-
-fn feeds_a_secret(snapshot: &Snapshot, entry: &Evidence) -> bool {
-    let lister = snapshot.file(entry.span.path()).and_then(|file| file.parsed().documents.first());
-    lister.and_then(|it| it.at("secretGenerator")).is_some_and(|it| it.span.contains(entry.span))
 }
 
 /// The files that scripts send output to, by their folder's name and their own.

@@ -37,6 +37,7 @@ pub use format::{is_known_field, nearest_field};
 pub use layer::{MAX_COPIED_BYTES, MAX_EDITS, MAX_KUSTOMIZATIONS, MAX_NESTING, MAX_OBJECTS};
 pub use patch::fragments;
 pub use render::render;
+pub use target::may_select;
 
 use crate::kube::Object;
 use crate::repo::File;

@@ -4,7 +4,7 @@ use super::pattern::Pattern;
 use super::resource::{Gvk, Resource};
 use super::resources::Resources;
 use super::{Fault, Outcome};
-use crate::kube::LabelSelector;
+use crate::kube::{LabelSelector, Object};
 use crate::yaml::Node;
 
 pub struct Target {
@@ -71,4 +71,14 @@ impl Target {
             }
         })
     }
+}
+
+/// Whether a target takes `object` under one of `names`. The namespace is left out, as the object
+/// may have had another when the patch met it.
+pub fn may_select(target: &Node, object: &Object, names: &[&str]) -> bool {
+    Target::read(target).is_ok_and(|target| {
+        target.kind.matches(object.id.kind)
+            && names.iter().any(|name| target.name.matches(name))
+            && target.matches_metadata(&object.node)
+    })
 }

@@ -2,6 +2,7 @@
 
 use super::artifact::{Artifact, Hidden, Place, resolve};
 use super::{ClusterState, substitute, switch};
+use crate::deploy::inventory::feeds_a_secret;
 use crate::deploy::kustomization::Kustomization;
 use crate::deploy::{Context, Deployment, FaultKind};
 use crate::kube::Object;
@@ -244,10 +245,8 @@ fn check_decryption(context: &Context, spec: &Object, deployment: &mut Deploymen
     };
     let input_fault = |input: &Input| {
         let at = input.listed_at.filter(|_| input.role == Role::Data)?;
-        let lister = context.snapshot.file(at.path())?.parsed().documents.first()?;
-        (lister.at("secretGenerator")?.span.contains(at)
-            && input.file.text().contains("ENC[AES256_GCM,"))
-        .then(|| (FaultKind::InputNotDecrypted, Evidence::at(at).with("path", input.file.path)))
+        (feeds_a_secret(context.snapshot, at) && input.file.text().contains("ENC[AES256_GCM,"))
+            .then(|| (FaultKind::InputNotDecrypted, Evidence::at(at).with("path", input.file.path)))
     };
     let objects = deployment.objects.iter().filter_map(object_fault);
     let faults: Vec<_> = objects.chain(deployment.inputs.iter().filter_map(input_fault)).collect();

@@ -61,9 +61,12 @@ impl MissedAim {
                 || aim.entry.text_at("name") == ".*"
                 || switch_of(aim).is_some_and(|it| switches.contains(&it)))
                 && !names_one_object(aim, &evidence);
-            let waiting = waiting.entry(file.path).or_insert_with(|| switched_off(snapshot, file));
-            let is_standing =
-                self.kind == AimKind::PatchTarget && (is_policy || aim.would_hit(waiting));
+            let mut awaits_comment = || {
+                aim.would_hit(
+                    waiting.entry(file.path).or_insert_with(|| switched_off(snapshot, file)),
+                )
+            };
+            let is_standing = self.kind == AimKind::PatchTarget && (is_policy || awaits_comment());
             (is_standing == self.standing && !awaits_bootstrap(snapshot, file))
                 .then(|| Hit::in_file(evidence))
         };

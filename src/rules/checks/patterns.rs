@@ -93,9 +93,8 @@ impl Pattern {
         if let Owner::FluxIgnore = self.of {
             let is_in_a_file = path::name(span.path()) == ".sourceignore";
             let folder = if is_in_a_file { path::parent(span.path()) } else { "" };
-            return IgnorePattern::parse(span.text(), folder).is_some_and(|pattern| {
-                fleet.snapshot.below(folder).iter().any(|file| pattern.matches(file.path, false))
-            });
+            let pattern = IgnorePattern::parse(span.text(), folder);
+            return pattern.is_some_and(|pattern| matches_a_file(fleet, &pattern, folder));
         }
         let mut uses = fleet.deployments.iter().flat_map(|by| &by.patterns);
         uses.any(|used| {
@@ -115,6 +114,10 @@ fn argocd_misses<'a>(scope: &Scope<'a>, role: PatternRole) -> Vec<Hit<'a>> {
         uses().filter(|(_, used)| used.miss.is_none()).map(|(_, used)| used.span).collect();
     let missed = uses().filter(|(_, used)| !matched.contains(&used.span));
     missed.filter_map(|(by, used)| Some(Hit::on_deployer(by, used.miss.clone()?))).collect()
+}
+
+fn matches_a_file(fleet: &Fleet, pattern: &IgnorePattern, folder: &str) -> bool {
+    fleet.snapshot.below(folder).iter().any(|file| pattern.matches(file.path, false))
 }
 
 fn all_paths(fleet: &Fleet) -> Vec<&'static str> {
@@ -159,8 +162,7 @@ fn flux_misses<'a>(scope: &Scope<'a>) -> Vec<Hit<'a>> {
 
     let names = LazyCell::new(|| fleet.snapshot.names());
     let matches = |pattern: &IgnorePattern, folder| {
-        pattern.may_match(&names)
-            && fleet.snapshot.below(folder).iter().any(|file| pattern.matches(file.path, false))
+        pattern.may_match(&names) && matches_a_file(fleet, pattern, folder)
     };
     // What git ignores is in no checkout that we see, and is often listed in both files.
     let git_ignores = fleet.snapshot.file(".gitignore").map_or("", |file| file.text());
